@@ -1,17 +1,26 @@
-"""The one way kernels are compiled: lazily, cached on disk, and without the GIL."""
+"""The one way kernels are compiled: lazily, cached on disk, and without the GIL.
 
+numba's cache notices an edit to a kernel's own file only, and lists all signatures in one index,
+which two processes can spoil. It names its files after the function. So each signature is cached
+under a name of its own, which also holds a hash of every source that the kernel can reach.
+"""
+
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import numba
-from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from llvmlite import binding
+from numba.core import errors, event
 
 from cardiokit.core import progress
-from cardiokit.core.version import __version__
+from cardiokit.core.sources import source_digest
+
+_lock = RLock()
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -19,27 +28,45 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     if function is None:
         return partial(kernel, **options)
     dispatcher = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
-    with suppress(RuntimeError):  # no folder is writable: compile in every run
-        dispatcher._cache = _KernelCache(function)
+    if dispatcher is not function:  # else NUMBA_DISABLE_JIT is set
+        sources = source_digest(Path(function.__code__.co_filename))
+        dispatcher.compile = partial(_compile, dispatcher, dispatcher.compile, sources)
     return dispatcher
 
 
-class _KernelCache(FunctionCache):
-    """What `cache=True` installs, amended. It uses numba's internals, hence the pin on numba."""
+def _compile(dispatcher: Any, build: Callable[[Any], Any], sources: str, signature: Any) -> Any:
+    function = dispatcher.py_func
+    target = signature, binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    variant = hashlib.sha256(repr(target).encode()).hexdigest()[:12]
+    name = function.__qualname__
+    with _lock:
+        function.__qualname__ = f"{name}_at_{sources}_{variant}"
+        try:
+            dispatcher.enable_caching()
+        except RuntimeError:  # no folder is writable: compile in every run
+            return build(signature)
+        finally:
+            function.__qualname__ = name
+        folder = Path(dispatcher.stats.cache_path)
+        prefix = f"{Path(function.__code__.co_filename).stem}.{name}_at_"
+        try:
+            return build(signature)
+        except errors.NumbaError:
+            raise
+        except Exception:  # a damaged file can fail in any way, and a full disk only costs time
+            _delete(set(folder.glob(f"{prefix}{sources}_{variant}*")))
+            with suppress(OSError):
+                build(signature)
+            return build(signature)
+        finally:
+            if dispatcher.stats.cache_misses:
+                _delete(set(folder.glob(f"{prefix}*")) - set(folder.glob(f"{prefix}{sources}*")))
 
-    def _index_key(self, sig: Any, codegen: Any) -> Any:
-        """numba notices a change to the kernel's own file, but not to those of its callees."""
-        return *super()._index_key(sig, codegen), __version__
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """Cached code needs only the runtime; numba would load its whole compiler (0.4 s)."""
-        rtsys.initialize(target_context)
+def _delete(paths: set[Path]) -> None:
+    for path in paths:
         with suppress(OSError):
-            return self._load_overload(sig, target_context)
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # a full disk only costs time
-            self._save_overload(sig, data)
+            path.unlink()
 
 
 @cache
