@@ -132,3 +132,11 @@ pickle.dump((model.predict_proba(X), "jax" in sys.modules), sys.stdout.buffer)
 def test_a_diverged_fit_is_an_error(learning_rate, scale):
     with pytest.raises(CardiokitError, match="diverged"):
         CNNClassifier(learning_rate, **SMALL).fit(X * scale, Y)
+
+
+def test_an_option_that_the_compiler_no_longer_knows_is_left_out(monkeypatch):
+    expected = CNNClassifier(**SMALL).fit(X, Y).predict_proba(X)
+    monkeypatch.setattr(training, "_compiled", {})
+    monkeypatch.setattr(training, "_COMPILER_OPTIONS", {"xla_renamed_long_ago": True})
+    found = CNNClassifier(**SMALL).fit(X, Y).predict_proba(X)
+    np.testing.assert_allclose(found, expected, atol=1e-3)

@@ -5,7 +5,7 @@ shuffles the rows and hands over a fixed block of batches with the count of thos
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Lock
 from typing import Any, NamedTuple
@@ -145,8 +145,18 @@ def _compile(objective: Objective, packing: Packing, arguments: Any) -> Callable
     with _locks.setdefault(key, Lock()):
         if key not in _compiled:
             advance = jax.jit(partial(_advance, objective, packing), donate_argnums=0)
-            _compiled[key] = advance.lower(*arguments).compile(_COMPILER_OPTIONS)
+            _compiled[key] = _with_accepted_options(advance.lower(*arguments).compile)
     return _compiled[key]
+
+
+def _with_accepted_options(build: Callable[..., Any]) -> Callable[..., Any]:
+    """XLA's names are no stable interface and only buy speed, so the last go until it compiles."""
+    options = dict(_COMPILER_OPTIONS)
+    while options:
+        with suppress(Exception):
+            return build(options)
+        options.popitem()
+    return build()
 
 
 def _advance(
