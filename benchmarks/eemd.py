@@ -6,7 +6,7 @@ import numpy as np
 from PyEMD import EEMD, EMD
 
 from benchmarks.timing import print_table, timed
-from cardiokit.signal.decomposition import eemd, emd
+from cardiokit.signal.decomposition.empirical import eemd, emd
 
 N_IMFS, N_TRIALS, N_SIFTS = 4, 20, 10
 

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.timing import print_table
 from cardiokit.core.parallel import map_tasks
 from cardiokit.estimators.folds import patient_folds
-from cardiokit.estimators.swarm_selector import SwarmFeatureSelector
+from cardiokit.estimators.search.swarm_selector import SwarmFeatureSelector
 from cardiokit.swarm.driver import minimize
 from cardiokit.swarm.registry import OPTIMIZERS
 from cardiokit.swarm.spaces import Box

@@ -9,10 +9,10 @@ import numpy as np
 
 from benchmarks.timing import print_table, timed
 from cardiokit.core.recording import Recording
+from cardiokit.core.spans import within
 from cardiokit.evaluation.ec57 import compare, gross
 from cardiokit.io.catalogue.references import read_capnobase
 from cardiokit.signal.detection import find_beats
-from cardiokit.signal.spans import within
 
 TUNING_CASES = {"0009", "0029", "0103", "0123", "0142", "0311", "0329"}
 

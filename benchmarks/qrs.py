@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.timing import print_table, timed
 from cardiokit.evaluation import ec57
 from cardiokit.io.catalogue.references import DS1, DS2
-from cardiokit.signal.qrs import detect_beats
+from cardiokit.signal.qrs.detector import detect_beats
 from training.ecg_leads import read_leads, svdb_records
 
 

@@ -25,7 +25,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import print_table, timed
 from cardiokit.core.parallel import workers
 from cardiokit.estimators.folds import Part, split_parts
-from cardiokit.estimators.swarm_selector import SwarmFeatureSelector, subset_cost
+from cardiokit.estimators.search.swarm_selector import SwarmFeatureSelector, subset_cost
 from cardiokit.swarm.driver import minimize
 from cardiokit.swarm.spaces import Subset
 

@@ -11,12 +11,12 @@ from benchmarks.timing import print_table
 from cardiokit.analysis.atrial_fibrillation import WEIGHTS, WORTH_READING, AFModel, detect_af
 from cardiokit.analysis.shipped_trees import tree_arrays
 from cardiokit.core.recording import Recording
+from cardiokit.core.spans import within
 from cardiokit.evaluation.ec57 import Figures
-from cardiokit.features import waves
+from cardiokit.features.rhythm import repetition
 from cardiokit.io.recordings import open_recording
 from cardiokit.models.shipped import save_weights
 from cardiokit.signal.detection import find_beats
-from cardiokit.signal.spans import within
 from training.af_examples import Examples, as_beats, detected_examples, simulated_examples
 from training.boosting import cross_fit, record_folds
 from training.ecg_variants import cinc2017_labels, degraded, key_of, records_of
@@ -75,7 +75,7 @@ def fit_waves(detected, intervals):
     # cinc2017's copy here is a quarter AF, and each Holter record gives many windows.
     weight = np.where(rows.af == 1, 0.5, 1.0)
     weight[~np.strings.startswith(rows.records, "cinc2017")] = 0.4
-    repeats = [c.startswith("p") and ("match" in c or "coherence" in c) for c in waves.COLUMNS]
+    repeats = [c.startswith("p") and ("match" in c or "coherence" in c) for c in repetition.COLUMNS]
     directions = [0, 0, *(-int(lowers) for lowers in repeats), 1]
     settings = {**WAVE_SETTINGS, "monotone_constraints": directions}
     X = np.column_stack([rows.waves, scores])

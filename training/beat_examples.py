@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiokit.core.beats import BEAT_CLASSES
+from cardiokit.core.spans import within
 from cardiokit.evaluation import ec57
 from cardiokit.features.beats.table import describe_beats
 from cardiokit.signal import filters
-from cardiokit.signal.qrs import detect_beats
-from cardiokit.signal.spans import within
+from cardiokit.signal.qrs.detector import detect_beats
 from training import ecg_noise
 from training.beat_rhythms import spliced
 from training.ecg_leads import Lead

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiokit.evaluation import ec57
-from cardiokit.io.annotations import read_annotations
 from cardiokit.io.catalogue.references import DS1
 from cardiokit.io.catalogue.registry import dataset_folder
+from cardiokit.io.formats.wfdb_marks import read_annotations
 from cardiokit.io.recordings import open_recording
 
 # Record 201 is left out of all training: it is the same person as 202 in DS2.

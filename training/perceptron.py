@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from cardiokit.signal.perceptron import Perceptron
+from cardiokit.core.perceptron import Perceptron
 
 
 def fit_perceptron(rows, labels, weights, hidden, *, epochs, decay=1e-3, dropout=0.0, seed=0):

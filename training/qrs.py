@@ -7,8 +7,8 @@ import numpy as np
 from benchmarks.timing import print_table
 from cardiokit.core.files import atomic_file
 from cardiokit.evaluation import ec57
-from cardiokit.signal import qrs
-from cardiokit.signal.qrs_context import describe_context
+from cardiokit.signal.qrs import detector as qrs
+from cardiokit.signal.qrs.context import describe_context
 from training.boosting import record_folds
 from training.ecg_leads import DS1_TRAINING, read_leads, svdb_records
 from training.perceptron import fit_perceptron

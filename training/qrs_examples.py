@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cardiokit.core.spans import within
 from cardiokit.signal import filters
-from cardiokit.signal.qrs import NOISE, OTHER_WAVE, QRS
-from cardiokit.signal.qrs_candidates import find_candidates, to_signal
+from cardiokit.signal.qrs.candidates import find_candidates, to_signal
+from cardiokit.signal.qrs.detector import NOISE, OTHER_WAVE, QRS
 from cardiokit.signal.quality import bridge
-from cardiokit.signal.spans import within
 from training import ecg_noise
 from training.ecg_noise import log_uniform
 

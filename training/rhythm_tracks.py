@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiokit.core.beats import Beats
-from cardiokit.io.annotations import read_annotations
 from cardiokit.io.catalogue.references import RhythmRecord, read_afdb
+from cardiokit.io.formats.wfdb_marks import read_annotations
 
 # Model-labelled: a plotted strip of each record's irregular stretches showed no P waves.
 SVDB_WITH_AF = ("804", "841", "842", "845", "848")

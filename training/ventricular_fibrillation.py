@@ -16,14 +16,14 @@ from cardiokit.analysis.ventricular_fibrillation import (
     worth_scoring,
 )
 from cardiokit.core.recording import Recording
+from cardiokit.core.spans import within
 from cardiokit.evaluation.ec57 import Figures
-from cardiokit.features.oscillation import HOP
-from cardiokit.io.annotations import read_annotations
+from cardiokit.features.rhythm.oscillation import HOP
+from cardiokit.io.formats.wfdb_marks import read_annotations
 from cardiokit.io.recordings import open_recording
 from cardiokit.models.shipped import save_weights
 from cardiokit.signal.detection import find_beats
 from cardiokit.signal.monitor import MONITOR_HZ, monitor_band
-from cardiokit.signal.spans import within
 from training.boosting import cross_fit, record_folds
 from training.ecg_variants import degraded, key_of, records_of
 from training.lookalikes import KINDS, lookalike

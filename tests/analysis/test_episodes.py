@@ -8,7 +8,7 @@ from cardiokit.analysis.heart_rate import mean_rate_bpm, running_rate_bpm
 from cardiokit.analysis.pulse_types import premature_pulses
 from cardiokit.analysis.variability import normal_intervals, variability
 from cardiokit.core.beats import Beats
-from cardiokit.signal.spans import covered, merge_spans
+from cardiokit.core.spans import covered, merge_spans
 
 NOWHERE = merge_spans([])
 

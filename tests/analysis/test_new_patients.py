@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import cardiokit
+from cardiokit.core.spans import within
 from cardiokit.evaluation import ec57
 from cardiokit.io import read_annotations
 from cardiokit.io.catalogue.references import read_capnobase
-from cardiokit.signal.spans import within
 
 
 @pytest.mark.parametrize(("kind", "floor"), [("ecg", 0.98), ("ppg", 0.999)])

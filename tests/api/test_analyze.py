@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import cardiokit
-from cardiokit.analysis import folders
+from cardiokit.analysis.batch import folders
 from cardiokit.analysis.samples import sample_ecg
-from cardiokit.io.annotations import read_annotations
+from cardiokit.io.formats.wfdb_marks import read_annotations
 
 FILES = {".source.json", "a.ann", "beats.csv", "report.html", "summary.json"}
 
@@ -161,7 +161,7 @@ def test_only_changed_records_are_redone(data, strip, out, monkeypatch):
     assert reused() == [True, False]
     (out / "a/beats.csv").unlink()
     assert reused() == [False, True]
-    monkeypatch.setattr("cardiokit.analysis.inputs.__version__", "99")
+    monkeypatch.setattr("cardiokit.analysis.batch.inputs.__version__", "99")
     assert reused() == [False, False]
 
 

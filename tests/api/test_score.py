@@ -6,7 +6,7 @@ import pytest
 
 from cardiokit.api.score import score
 from cardiokit.core.errors import CardiokitError
-from cardiokit.io.annotations import read_annotations, write_annotations
+from cardiokit.io.formats.wfdb_marks import read_annotations, write_annotations
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cardiokit.estimators.centres import cluster_centres, small_clusters
+from cardiokit.estimators.classifiers.centres import cluster_centres, small_clusters
 
 
 @given(st.integers(1, 200), st.integers(1, 6), st.integers(1, 50))

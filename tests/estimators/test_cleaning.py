@@ -6,8 +6,8 @@ from sklearn.cluster import HDBSCAN
 from sklearn.datasets import make_blobs
 
 from cardiokit.estimators import ACMMVI, IHDBSCAN, CureAdasyn, InformationGainSelector
+from cardiokit.estimators.cleaning.cure_adasyn import cure
 from cardiokit.estimators.columns import filled_scores
-from cardiokit.estimators.cure_adasyn import cure
 
 seeds = st.integers(0, 1_000)
 

@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel, sigmoid_kern
 from sklearn.preprocessing import scale
 
 from cardiokit.core.errors import CardiokitError
-from cardiokit.estimators.kernel_pca import MultipleKernelPCA
+from cardiokit.estimators.reduction.kernel_pca import MultipleKernelPCA
 
 X, NEW = np.split(np.random.default_rng(0).normal(size=(390, 6)), [90])
 

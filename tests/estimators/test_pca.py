@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.decomposition import PCA
 
-from cardiokit.estimators.pca import PrincipalComponents
+from cardiokit.estimators.reduction.pca import PrincipalComponents
 
 
 def test_matches_scikit_learn_and_keeps_no_more_components_than_columns():

@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from cardiokit.estimators.folds import Part
-from cardiokit.estimators.subset_neighbors import SubsetNeighbors
+from cardiokit.estimators.search.subset_neighbors import SubsetNeighbors
 
 
 def predicted(X_train, y_train, X_valid):

@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.parallel import workers
 from cardiokit.estimators.folds import Part, patient_folds, split_parts
-from cardiokit.estimators.swarm_search import SwarmSearchCV
+from cardiokit.estimators.search.swarm_search import SwarmSearchCV
 
 X, y = make_blobs([60, 40, 20], cluster_std=2.0, random_state=0)
 SMOOTHING = {"var_smoothing": (1e-3, 10.0, "log")}

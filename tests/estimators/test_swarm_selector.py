@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.parallel import workers
 from cardiokit.estimators.folds import patient_folds, split_parts
-from cardiokit.estimators.swarm_selector import SwarmFeatureSelector
+from cardiokit.estimators.search.swarm_selector import SwarmFeatureSelector
 from cardiokit.swarm.registry import OPTIMIZERS
 
 SMALL = {"population": 4, "iterations": 2}

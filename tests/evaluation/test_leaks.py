@@ -10,7 +10,7 @@ import cardiokit
 from cardiokit.core.options import DataOptions
 from cardiokit.evaluation.folds import score_fold
 from cardiokit.evaluation.protocols import patient_splits
-from cardiokit.io.cohorts import load_cohort
+from cardiokit.io.cohorts.data import load_cohort
 from cardiokit.recipes.front_ends.extraction import Extraction
 from cardiokit.recipes.pipeline import Training
 from cardiokit.recipes.problem import Problem

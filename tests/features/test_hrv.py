@@ -18,7 +18,7 @@ from cardiokit.features.hrv import (
     nonlinear,
     time_domain,
 )
-from cardiokit.io.annotations import read_annotations
+from cardiokit.io.formats.wfdb_marks import read_annotations
 
 BIN_MS = 1000 / 128
 

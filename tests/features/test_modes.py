@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cardiokit.features.modes import (
+from cardiokit.features.papers.modes import (
     COMPONENT_COLUMNS,
     MODE_COLUMNS,
     component_features,

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cardiokit.features.pulse_segments import pulse_segments
-from cardiokit.features.pulse_windows import SUMMARY_COLUMNS, TRAIN_COLUMNS, pulse_features
+from cardiokit.features.papers.pulse_segments import pulse_segments
+from cardiokit.features.ppg.windows import SUMMARY_COLUMNS, TRAIN_COLUMNS, pulse_features
 from tests.signal.synthetic_ppg import ppg
 
 PEAKS_S = np.arange(0.5, 120, 0.8)

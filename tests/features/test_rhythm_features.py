@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from cardiokit.core.beats import Beats
-from cardiokit.features import irregularity, median_beat, oscillation, waves
-from cardiokit.features.beat_windows import sliding_windows
 from cardiokit.features.ragged import gather, row_mean, row_quantiles, window_index
+from cardiokit.features.rhythm import irregularity, median_beat, oscillation, repetition
+from cardiokit.features.rhythm.windows import sliding_windows
 
 TIME_S = np.arange(3000) / 100
 BEATS_S = np.arange(1, 29.5, 0.9)
@@ -74,7 +74,7 @@ def test_a_window_is_described_the_same_among_others():
 def test_p_waves_are_coherent_only_if_they_keep_their_place():
     scattered_s = np.random.default_rng(1).uniform(0, 30, 150)
     sinus, inverted, chaotic = (
-        named(waves, waves.waves(x, beats_at(BEATS_S), EVERYTHING)[0])
+        named(repetition, repetition.repetition(x, beats_at(BEATS_S), EVERYTHING)[0])
         for x in (ecg(BEATS_S - 0.17), -900 * ecg(BEATS_S - 0.17), ecg(scattered_s))
     )
     assert sinus["p_coherence"] > 0.95

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cardiokit.core.recording import Recording
-from cardiokit.features.stretches import RATE_HZ, describe_stretches
+from cardiokit.features.papers.stretches import RATE_HZ, describe_stretches
 
 
 def wave(time_s):

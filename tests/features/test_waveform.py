@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cardiokit.features.waveform import WAVELET_COLUMNS, signal_features, wavelet_features
+from cardiokit.features.papers.waveform import WAVELET_COLUMNS, signal_features, wavelet_features
 
 
 @pytest.mark.parametrize(("hz", "band"), [(2, "a5"), (8, "d5"), (32, "d3"), (140, "d1")])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from cardiokit.core.beats import AAMI_CLASS
 from cardiokit.core.errors import CardiokitError
-from cardiokit.io.annotations import read_annotations, write_annotations
+from cardiokit.io.formats.wfdb_marks import read_annotations, write_annotations
 
 MARKS = st.tuples(
     st.integers(1, 2_000) | st.integers(1, 3 * 10**9),

@@ -7,8 +7,8 @@ import pytest
 from cardiokit.core.beats import Beats
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.options import DataOptions
-from cardiokit.io.annotations import write_annotations
-from cardiokit.io.folders import read_folder, read_unlabelled
+from cardiokit.io.cohorts.folders import read_folder, read_unlabelled
+from cardiokit.io.formats.wfdb_marks import write_annotations
 from cardiokit.io.recording_files import recording_files
 
 NAMES = ("001.csv", "b.csv", "ward/c.csv")

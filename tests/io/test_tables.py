@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from cardiokit import CardiokitError
 from cardiokit.core import limits
 from cardiokit.core.options import DataOptions
-from cardiokit.io.cohorts import load_cohort
-from cardiokit.io.tables import read_table
+from cardiokit.io.cohorts.data import load_cohort
+from cardiokit.io.tables.reading import read_table
 from tests.simulated import clinic
 
 TABLE = clinic(40)

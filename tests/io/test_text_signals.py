@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cardiokit.core.errors import CardiokitError
-from cardiokit.io import text_columns
+from cardiokit.io.formats.text import columns
+from cardiokit.io.formats.text.timestamps import timeline
 from cardiokit.io.recordings import open_recording
-from cardiokit.io.timestamps import timeline
 
 N = 3_000
 X = np.round(np.sin(np.arange(N) / 9) * 90 + np.random.default_rng(0).normal(0, 9, N), 3)
@@ -174,7 +174,7 @@ def test_rows_that_arrive_late_are_no_gap(tmp_path):
 
 @pytest.mark.parametrize("marker", ["", "nan", "NA", "inf"])
 def test_missing_samples_are_gaps_across_blocks(tmp_path, monkeypatch, marker):
-    monkeypatch.setattr(text_columns, "_BLOCK_CHARACTERS", 1_000)
+    monkeypatch.setattr(columns, "_BLOCK_CHARACTERS", 1_000)
     missing = (T >= 2) & (T < 8)
     recording = opened(tmp_path, rows(np.where(missing, marker, X.astype(str))), fs=250)
     np.testing.assert_array_equal(recording.read(), np.where(missing, np.nan, X))
@@ -294,7 +294,7 @@ def test_common_files_open_without_heavy_imports(data, tmp_path):
     ]
     files += ["formats/edf/clinical-eeg-with-ecg.edf"]
     script = (
-        "import sys; import cardiokit.io.annotations, cardiokit.io.recordings as r;"
+        "import sys; import cardiokit.io.formats.wfdb_marks, cardiokit.io.recordings as r;"
         "[r.open_recording(path).read() for path in sys.argv[1:]];"
         "print(*{'pandas', 'wfdb', 'scipy', 'numba'} & set(sys.modules))"
     )

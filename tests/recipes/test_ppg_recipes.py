@@ -5,7 +5,7 @@ import pytest
 import cardiokit
 from cardiokit.core.options import DataOptions
 from cardiokit.evaluation.pulse_statistics import pulse_statistics
-from cardiokit.io.folders import read_folder
+from cardiokit.io.cohorts.folders import read_folder
 from cardiokit.recipes.ppg_classifiers import CLASSIFIERS, RECIPE, REDUCERS
 from cardiokit.recipes.settings import make_plan, resolve
 from tests.signal.synthetic_ppg import ppg

@@ -10,7 +10,7 @@ from scipy.signal import argrelmax
 
 from cardiokit.core.errors import CardiokitError
 from cardiokit.io.recordings import open_recording
-from cardiokit.signal.decomposition import eemd, emd
+from cardiokit.signal.decomposition.empirical import eemd, emd
 
 TIME_S = np.arange(1_500) / 500
 SLOW, FAST = np.sin(2 * np.pi * 5 * TIME_S), 0.5 * np.sin(2 * np.pi * 40 * TIME_S + 0.3)

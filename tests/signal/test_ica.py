@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.decomposition import FastICA
 
-from cardiokit.signal.ica import fast_ica, ica_denoise
+from cardiokit.signal.decomposition.ica import fast_ica, ica_denoise
 
 TIME_S = np.arange(2000) / 200
 PULSE = np.sin(2 * np.pi * 1.2 * TIME_S) + 0.4 * np.sin(2 * np.pi * 2.4 * TIME_S + 1)

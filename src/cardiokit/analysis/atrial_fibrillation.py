@@ -15,13 +15,13 @@ from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.beats import Beats
 from cardiokit.core.parallel import map_tasks
 from cardiokit.core.recording import Recording
+from cardiokit.core.spans import invert_spans, merge_spans, spans_of
 from cardiokit.core.trees import Trees
-from cardiokit.features.beat_windows import read_around, sliding_windows
-from cardiokit.features.irregularity import irregularity
-from cardiokit.features.waves import waves
-from cardiokit.signal.episodes import find_episodes
+from cardiokit.features.rhythm.irregularity import irregularity
+from cardiokit.features.rhythm.repetition import repetition
+from cardiokit.features.rhythm.windows import read_around, sliding_windows
 from cardiokit.signal.filters import moving_mean
-from cardiokit.signal.spans import invert_spans, merge_spans, spans_of
+from cardiokit.signal.viterbi import find_episodes
 
 WEIGHTS = "atrial_fibrillation"
 FEWEST_INTERVALS = 5
@@ -81,7 +81,7 @@ def interval_rows(beats: Beats, windows: Ints, from_pulses: Bools | bool) -> Flo
 
 def wave_rows(recording: Recording, beats: Beats, windows: Ints, intervals: Floats) -> Floats:
     """The input of `AFModel.waves`, less the last column: the log odds from `intervals`."""
-    return np.column_stack([intervals[:, :2], waves(*read_around(recording, beats, windows))])
+    return np.column_stack([intervals[:, :2], repetition(*read_around(recording, beats, windows))])
 
 
 def _log_odds(recording: Recording, beats: Beats, model: AFModel, at: Floats) -> Floats:

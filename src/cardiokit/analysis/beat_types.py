@@ -10,17 +10,17 @@ import numpy as np
 
 from cardiokit.core.arrays import Bools, Floats, Ints, Texts
 from cardiokit.core.beats import BEAT_CLASSES, Beats
+from cardiokit.core.perceptron import Perceptron, softmax
 from cardiokit.core.recording import Recording
-from cardiokit.features.beats import waves
+from cardiokit.features.beats import aligned
 from cardiokit.features.beats.series import cosines
 from cardiokit.features.beats.table import BeatTable, map_tables
 from cardiokit.models.shipped import load_weights
-from cardiokit.signal.perceptron import Perceptron, softmax
 
 WEIGHTS = "beat_types"
 MOST_FAMILIES = 12
 _ALIKE = 0.9  # correlation of two mean complexes that belong to one family
-_WAVEFORM_TIME_S = (np.arange(waves.LENGTH) - waves.CENTRE) / waves.RATE_HZ
+_WAVEFORM_TIME_S = (np.arange(aligned.LENGTH) - aligned.CENTRE) / aligned.RATE_HZ
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ def classify_beats(recording: Recording, beats: Beats) -> BeatTypes:
     n_beats = len(beats.samples)
     if recording.kind != "ecg" or not n_beats:
         unknown = np.tile(np.float32(np.array(BEAT_CLASSES) == "Q"), (n_beats, 1))
-        none = np.full(n_beats, -1), np.empty((0, waves.LENGTH)), _WAVEFORM_TIME_S
+        none = np.full(n_beats, -1), np.empty((0, aligned.LENGTH)), _WAVEFORM_TIME_S
         return BeatTypes(np.full(n_beats, "Q"), unknown, *none)
     model = Committee.from_arrays(load_weights(WEIGHTS))
 
@@ -94,7 +94,7 @@ def _families(pieces: list[_Groups]) -> tuple[Ints, Floats]:
     counts = np.concatenate([np.bincount(piece.group) for piece in pieces])
     classes = np.concatenate([piece.classes for piece in pieces])
     sums = np.concatenate([piece.sums for piece in pieces]).astype(np.float64)
-    shapes = waves.centred(sums[:, waves.QRS] / counts[:, None])
+    shapes = aligned.centred(sums[:, aligned.QRS] / counts[:, None])
     shapes /= np.abs(shapes).max() or 1
     free = np.ones(len(counts), bool)
     gathered: list[Bools] = []

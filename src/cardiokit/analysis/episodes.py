@@ -10,8 +10,8 @@ from cardiokit.analysis.heart_rate import running_rate_bpm
 from cardiokit.core.arrays import Floats, Ints, Texts
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import SignalKind
+from cardiokit.core.spans import counted, merge_spans, spans_of
 from cardiokit.signal.filters import moving_mean
-from cardiokit.signal.spans import counted, merge_spans, spans_of
 
 PAUSE_S = {"ecg": 2.0, "ppg": 2.5}  # one beat too weak to reach the skin doubles a pulse interval
 SLOW_BPM, FAST_BPM = 50, 100

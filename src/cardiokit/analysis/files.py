@@ -7,7 +7,7 @@ import numpy as np
 from cardiokit.analysis.result import Analysis
 from cardiokit.core.arrays import Floats
 from cardiokit.core.beats import BEAT_CLASSES
-from cardiokit.io.annotations import write_annotations
+from cardiokit.io.formats.wfdb_marks import write_annotations
 
 _ROWS_AT_ONCE = 20_000
 #: The symbol and note that open an episode, and those that close it.

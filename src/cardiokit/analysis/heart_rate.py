@@ -6,7 +6,7 @@ import numpy as np
 
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.jit import kernel
-from cardiokit.signal.spans import spans_of
+from cardiokit.core.spans import spans_of
 
 RUNNING_INTERVALS = 8  # even, so that bigeminy averages out
 _FEWEST_INTERVALS = 4

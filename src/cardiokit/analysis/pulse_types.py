@@ -4,8 +4,8 @@ import numpy as np
 
 from cardiokit.core.arrays import Bools
 from cardiokit.core.beats import Beats
+from cardiokit.core.spans import spans_of, within
 from cardiokit.signal.filters import moving_median
-from cardiokit.signal.spans import spans_of, within
 
 _EARLY, _ABRUPT = 0.85, 0.85  # of the usual interval, and of the one before
 _CONTEXT = 15

@@ -16,8 +16,8 @@ from cardiokit.analysis.ventricular_fibrillation import detect_vf
 from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.beats import BEAT_CLASSES, Beats
 from cardiokit.core.recording import Recording
+from cardiokit.core.spans import counted, invert_spans, merge_spans, within
 from cardiokit.signal.detection import find_beats
-from cardiokit.signal.spans import counted, invert_spans, merge_spans, within
 
 _N, _S = map(BEAT_CLASSES.index, "NS")
 

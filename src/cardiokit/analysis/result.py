@@ -17,8 +17,8 @@ from cardiokit.core.beats import BEAT_CLASSES, Beats
 from cardiokit.core.files import plain
 from cardiokit.core.findings import NOT_A_DEVICE, Finding
 from cardiokit.core.recording import SignalKind
+from cardiokit.core.spans import covered, merge_spans
 from cardiokit.core.version import __version__
-from cardiokit.signal.spans import covered, merge_spans
 
 _STEPS_S = (5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800)
 _MOST_STEPS = 300

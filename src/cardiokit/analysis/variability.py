@@ -6,9 +6,9 @@ import numpy as np
 
 from cardiokit.core.arrays import Bools, Floats, Ints, Texts
 from cardiokit.core.beats import Beats
+from cardiokit.core.spans import within
 from cardiokit.features.hrv import GEOMETRIC_COLUMNS, hrv
 from cardiokit.signal.filters import moving_median
-from cardiokit.signal.spans import within
 
 FEWEST_INTERVALS = 20
 

@@ -6,19 +6,19 @@ from cardiokit.analysis.shipped_trees import load_trees
 from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording
+from cardiokit.core.spans import clip_spans, counted, covered, merge_spans, spans_of
 from cardiokit.core.trees import Trees
-from cardiokit.features.oscillation import (
+from cardiokit.features.rhythm.oscillation import (
     HOP,
     half_overlapping,
     levelled,
     oscillation,
     slope_occupancy,
 )
-from cardiokit.signal.episodes import find_episodes
 from cardiokit.signal.filters import moving_max, moving_mean
 from cardiokit.signal.monitor import MONITOR_HZ, monitor_band
 from cardiokit.signal.pieces import Piece, map_pieces
-from cardiokit.signal.spans import clip_spans, counted, covered, merge_spans, spans_of
+from cardiokit.signal.viterbi import find_episodes
 
 WEIGHTS = "ventricular_fibrillation"
 

@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
-from cardiokit.analysis import folders
-from cardiokit.analysis.batch import Batch, Outcome, table_figures, table_path, write_table
+from cardiokit.analysis.batch import folders
+from cardiokit.analysis.batch.inputs import Input, Options, Record, identify, is_single, listed
+from cardiokit.analysis.batch.table import Batch, Outcome, table_figures, table_path, write_table
 from cardiokit.analysis.files import write_beats, write_marks
-from cardiokit.analysis.inputs import Input, Options, Record, identify, is_single, listed
 from cardiokit.analysis.reading import analyze_recording
 from cardiokit.analysis.result import Analysis
 from cardiokit.api.inputs import output_folder

@@ -8,7 +8,7 @@ from cardiokit.api.inputs import DataKeywords, data_options, options_for_test
 from cardiokit.core.findings import Finding
 from cardiokit.evaluation.audit import audit_cohort
 from cardiokit.evaluation.audit.overlap import overlap_findings
-from cardiokit.io.cohorts import Data, load_cohort, load_test_cohort
+from cardiokit.io.cohorts.data import Data, load_cohort, load_test_cohort
 
 #: Kinds that say how the data were read, and report no fault.
 _NOTES = ("patients", "unused_columns", "partial_copy", "kind_assumed", "time_unit_assumed")

@@ -25,7 +25,7 @@ from cardiokit.evaluation.provenance import provenance
 from cardiokit.evaluation.results import Evaluation, Result
 from cardiokit.evaluation.study import covariate_baseline, measure, paper_plan
 from cardiokit.evaluation.summaries import compare, subgroup_values
-from cardiokit.io.cohorts import Data, load_cohort, load_test_cohort
+from cardiokit.io.cohorts.data import Data, load_cohort, load_test_cohort
 from cardiokit.recipes.recipe import Budget, Plan, Recipe
 from cardiokit.recipes.registry import get_recipe
 from cardiokit.recipes.settings import make_plan, resolve

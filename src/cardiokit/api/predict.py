@@ -16,9 +16,9 @@ from cardiokit.core.options import DataOptions
 from cardiokit.core.parallel import single_threaded_libraries, workers
 from cardiokit.core.recording import SignalKind
 from cardiokit.evaluation.results import beside_ids, probability_columns
-from cardiokit.io.cohorts import locate, open_table
-from cardiokit.io.folders import read_unlabelled
-from cardiokit.io.table_cohorts import unlabelled_cohort
+from cardiokit.io.cohorts.data import locate, open_table
+from cardiokit.io.cohorts.folders import read_unlabelled
+from cardiokit.io.cohorts.tables import unlabelled_cohort
 from cardiokit.models.explanation import shapley_values
 from cardiokit.models.model import Model
 from cardiokit.models.model_file import load_model

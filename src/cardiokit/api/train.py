@@ -16,7 +16,7 @@ from cardiokit.evaluation.audit import audit_cohort
 from cardiokit.evaluation.protocols import check_classes
 from cardiokit.evaluation.provenance import provenance
 from cardiokit.evaluation.study import measure
-from cardiokit.io.cohorts import Data, load_cohort
+from cardiokit.io.cohorts.data import Data, load_cohort
 from cardiokit.models.codec import steps_within
 from cardiokit.models.model import Model
 from cardiokit.models.model_file import save_model

@@ -14,7 +14,7 @@ from cardiokit.cli.terminal import fresh_folder, print_findings, print_table, sh
 from cardiokit.core.findings import NOT_A_DEVICE
 
 if TYPE_CHECKING:
-    from cardiokit.analysis.batch import Batch
+    from cardiokit.analysis.batch.table import Batch
     from cardiokit.analysis.result import Analysis
 
 _MOST_ROWS, _MOST_ERRORS = 50, 20
@@ -36,7 +36,7 @@ def analyze(
     json: opt.Json = False,
 ) -> None:
     """Find the beats, beat types, rhythm episodes and HRV of ECG or PPG recordings."""
-    from cardiokit.analysis.batch import Batch
+    from cardiokit.analysis.batch.table import Batch
     from cardiokit.core.files import to_json
 
     with showing_progress():
@@ -68,8 +68,8 @@ def analyze(
 
 def print_analysis(analysis: Analysis) -> None:
     """The main figures, the findings and where the files are."""
+    from cardiokit.analysis.batch.folders import REPORT
     from cardiokit.analysis.findings import headline, signal_line
-    from cardiokit.analysis.folders import REPORT
 
     print(f"{analysis.name}: {signal_line(analysis)}")
     print("; ".join(f"{label} {value}" for label, value in headline(analysis)))

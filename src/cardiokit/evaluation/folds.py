@@ -8,7 +8,7 @@ import numpy as np
 
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.errors import CardiokitError
-from cardiokit.estimators.blend import spread_over
+from cardiokit.estimators.classifiers.blend import spread_over
 from cardiokit.evaluation import metrics
 from cardiokit.evaluation.predictions import Predictions, confusion, squared_errors
 from cardiokit.evaluation.protocols import Split

@@ -14,7 +14,7 @@ from cardiokit.evaluation.bootstrap import Resampled, at_least_wilson
 from cardiokit.evaluation.metrics import TITLES
 from cardiokit.evaluation.predictions import Predictions
 from cardiokit.evaluation.results import Comparison, Estimates, Result
-from cardiokit.io.cells import as_labels, find_column, try_numbers
+from cardiokit.io.tables.cells import as_labels, find_column, try_numbers
 
 HEADLINE = ("roc_auc", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "brier")
 _PER_CLASS = ("sensitivity", "specificity", "precision", "f1", "g_measure", "roc_auc", "pr_auc")

@@ -8,12 +8,12 @@ import numpy as np
 from cardiokit.core.arrays import Floats, Texts
 from cardiokit.core.beats import AAMI_CLASS
 from cardiokit.core.errors import CardiokitError, listing
-from cardiokit.io.annotations import ANNOTATORS, read_annotations
-from cardiokit.io.cells import as_numbers, find_column, lines, match_column
 from cardiokit.io.delimited import open_text
+from cardiokit.io.formats.wfdb_marks import ANNOTATORS, read_annotations
 from cardiokit.io.recording_files import TEXT_SUFFIXES, visible_files
 from cardiokit.io.recordings import BINARY_FORMATS
-from cardiokit.io.tables import read_table
+from cardiokit.io.tables.cells import as_numbers, find_column, lines, match_column
+from cardiokit.io.tables.reading import read_table
 
 _BEATS_FILE = "beats.csv"
 _NO_ANNOTATORS = {*BINARY_FORMATS, *TEXT_SUFFIXES, "", ".dat", ".json", ".html", ".md", ".xws"}

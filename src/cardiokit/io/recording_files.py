@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from cardiokit.core.errors import CardiokitError
+from cardiokit.io.formats.wfdb_records import segment_headers
 from cardiokit.io.recordings import BINARY_FORMATS, recording_path
-from cardiokit.io.wfdb_records import segment_headers
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 _PAPERWORK = re.compile(

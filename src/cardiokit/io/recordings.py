@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.findings import Finding
 from cardiokit.core.recording import Recording, SignalKind
-from cardiokit.io.array_files import array_source, matlab_source, npy_source
 from cardiokit.io.channels import choose_channel
-from cardiokit.io.edf import edf_source
+from cardiokit.io.formats.array_files import array_source, matlab_source, npy_source
+from cardiokit.io.formats.edf import edf_source
+from cardiokit.io.formats.text.signals import text_source
+from cardiokit.io.formats.wfdb_records import wfdb_source
 from cardiokit.io.source import Source
-from cardiokit.io.text_signals import text_source
-from cardiokit.io.wfdb_records import wfdb_source
 
 BINARY_FORMATS: dict[str, Callable[[Path], Source]] = {
     ".hea": wfdb_source,

@@ -15,8 +15,8 @@ def steps(plan: Plan) -> Steps:
     """The learners for the columns of the `pulse_trains` front end."""
     from sklearn.pipeline import make_pipeline
 
-    from cardiokit.features.pulse_shape import PULSE_COLUMNS, TIMING_COLUMNS
-    from cardiokit.features.pulse_windows import SUMMARY_COLUMNS
+    from cardiokit.features.ppg.shape import PULSE_COLUMNS, TIMING_COLUMNS
+    from cardiokit.features.ppg.windows import SUMMARY_COLUMNS
 
     def on_summary(*members: Any) -> Any:
         return make_pipeline(estimators.ColumnRange(stop=len(SUMMARY_COLUMNS)), *members)

@@ -13,7 +13,7 @@ from sklearn.utils.validation import has_fit_parameter
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.parallel import map_tasks
-from cardiokit.estimators.blend import probabilities_over, spread_over
+from cardiokit.estimators.classifiers.blend import probabilities_over, spread_over
 from cardiokit.estimators.folds import Part, patient_folds
 from cardiokit.recipes.calibration import Calibration, balanced_preference, sensitive_preference
 from cardiokit.recipes.problem import Problem, first_rows, sample_means

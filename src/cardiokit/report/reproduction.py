@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from cardiokit.evaluation.metrics import TITLES
-from cardiokit.evaluation.reproduction.experiments import Listing, Outcome, value
+from cardiokit.evaluation.reproduction.experiments import ExperimentRuns, Listing, value
 from cardiokit.report.page import Figure, Page, Section, Table
 from cardiokit.report.plots import line_plot
 from cardiokit.report.wording import number
@@ -22,7 +22,7 @@ _DETAILED = (
 )
 
 
-def side_by_side(title: str, outcomes: Sequence[Outcome]) -> Table:
+def side_by_side(title: str, outcomes: Sequence[ExperimentRuns]) -> Table:
     """The published figure beside ours under both protocols, and a baseline."""
     rows = [
         [outcome.experiment.case.name, outcome.experiment.label, *map(number, outcome.figures())]
@@ -110,7 +110,7 @@ def _figure(listing: Listing) -> Figure:
     return Figure(listing.title, line_plot(curves, *listing.header[1:]), listing.caption)  # type: ignore[arg-type]
 
 
-def _detail(outcomes: Sequence[Outcome]) -> Table:
+def _detail(outcomes: Sequence[ExperimentRuns]) -> Table:
     def rows() -> Iterator[list[str]]:
         for experiment, paper, patients, _ in outcomes:
             for protocol, run in zip(_SIDE_BY_SIDE[1:3], (paper, patients), strict=True):

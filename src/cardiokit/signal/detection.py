@@ -7,9 +7,9 @@ import numpy as np
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording, SignalKind
+from cardiokit.core.spans import clip_spans, merge_spans, within
 from cardiokit.signal.pieces import Piece, map_pieces
 from cardiokit.signal.quality import FLAT_S, bridge
-from cardiokit.signal.spans import clip_spans, merge_spans, within
 
 MARGIN_S = 45.0  # more than either detector looks ahead or back
 _SAME_BEAT_S = 0.1
@@ -45,9 +45,9 @@ def find_dead_spans(recording: Recording) -> Ints:
 
 def _detector(kind: SignalKind) -> Callable[[Floats, float], Beats]:
     if kind == "ppg":
-        from cardiokit.signal.pulses import detect_pulses
+        from cardiokit.signal.ppg.detector import detect_pulses
 
         return detect_pulses
-    from cardiokit.signal.qrs import detect_beats
+    from cardiokit.signal.qrs.detector import detect_beats
 
     return detect_beats

@@ -4,7 +4,7 @@ import numpy as np
 
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.jit import kernel
-from cardiokit.signal.spans import merge_spans, spans_of
+from cardiokit.core.spans import merge_spans, spans_of
 
 BRIDGED_S = 0.025  # a gap this short cannot hide a beat
 FLAT_S = 1.0

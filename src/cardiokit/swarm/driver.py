@@ -17,7 +17,7 @@ from cardiokit.swarm.registry import OPTIMIZERS
 from cardiokit.swarm.run import Run
 from cardiokit.swarm.spaces import Space, Subset
 
-Outcome = TypeVar("Outcome")
+Scored = TypeVar("Scored")
 
 #: Takes a batch of candidates; gives the cost of each, or the exception that it failed with.
 Objective = Callable[[Any], Iterable[float | Exception]]
@@ -89,10 +89,10 @@ def minimize(
     )
 
 
-def each(score: Callable[[Any], Outcome]) -> Callable[[Any], list[Outcome | Exception]]:
+def each(score: Callable[[Any], Scored]) -> Callable[[Any], list[Scored | Exception]]:
     """The objective that scores a batch one by one on this machine's threads, catching failures."""
 
-    def attempt(candidate: Any) -> Outcome | Exception:
+    def attempt(candidate: Any) -> Scored | Exception:
         try:
             return score(candidate)
         except Exception as error:

@@ -15,9 +15,9 @@ from cardiokit.estimators.networks.cnn import CNNClassifier
 from cardiokit.estimators.networks.objective import (
     Batch,
     CrossEntropy,
+    Losses,
     Network,
     Objective,
-    Outcome,
 )
 
 RNG = np.random.default_rng(0)
@@ -69,7 +69,7 @@ def test_every_epoch_sees_every_row_once(n_rows):
 
 
 def first_column(run, weights, batch, settings):
-    return Outcome(weights["kernel"].sum(), batch.X[:, 0])
+    return Losses(weights["kernel"].sum(), batch.X[:, 0])
 
 
 def test_a_search_on_four_threads_compiles_once(monkeypatch):

@@ -9,7 +9,7 @@ from cardiokit.core.options import DataOptions
 from cardiokit.io.catalogue import ecg, ppg
 from cardiokit.io.catalogue.references import read_afdb, read_capnobase, read_noise
 from cardiokit.io.catalogue.registry import by_layout
-from cardiokit.io.folders import read_unlabelled
+from cardiokit.io.cohorts.folders import read_unlabelled
 
 
 def read(data, dataset, task=None, **options):

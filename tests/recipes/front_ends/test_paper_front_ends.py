@@ -3,7 +3,7 @@ import pytest
 
 from cardiokit.core.cohort import Excerpts
 from cardiokit.core.recording import Recording
-from cardiokit.io.annotations import read_annotations
+from cardiokit.io.formats.wfdb_marks import read_annotations
 from cardiokit.io.recordings import open_recording
 from cardiokit.recipes.front_ends import beat_modes, minutes
 

@@ -23,9 +23,9 @@ from cardiokit.estimators.networks.layers import (
 from cardiokit.estimators.networks.objective import (
     Batch,
     CrossEntropy,
+    Losses,
     Network,
     Objective,
-    Outcome,
 )
 
 _WEIGHT_PENALTY = 1e-4
@@ -36,12 +36,12 @@ def _code(run: Pass, weights: Weights, X: Array, settings: Settings) -> Array:
     return run.dropout(code, settings["dropout"])
 
 
-def _reconstruction(run: Pass, weights: Weights, batch: Batch, settings: Settings) -> Outcome:
+def _reconstruction(run: Pass, weights: Weights, batch: Batch, settings: Settings) -> Losses:
     code = _code(run, weights, batch.X, settings)
     rebuilt = run.dense(code, weights["encoder"].T) + weights["decoder_bias"]
     errors = ((rebuilt - batch.X) ** 2).sum(axis=1)
     penalty = _WEIGHT_PENALTY * (weights["encoder"] ** 2).sum()
-    return Outcome((errors * batch.share).sum() + penalty, errors)
+    return Losses((errors * batch.share).sum() + penalty, errors)
 
 
 def _logits(run: Pass, weights: Weights, X: Array, settings: Settings) -> Array:

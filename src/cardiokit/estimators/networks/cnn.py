@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.errors import unknown
-from cardiokit.estimators.neighbors import NeighborsClassifier
+from cardiokit.estimators.classifiers.neighbors import NeighborsClassifier
 from cardiokit.estimators.networks.base import BaseNetworkClassifier, ClassWeight, checked_dropout
 from cardiokit.estimators.networks.layers import (
     Array,

@@ -18,7 +18,7 @@ class Batch(NamedTuple):
     share: Array
 
 
-class Outcome(NamedTuple):
+class Losses(NamedTuple):
     """The number to minimise, and for the curves each row's loss and whether it was right."""
 
     cost: Array
@@ -32,7 +32,7 @@ class CrossEntropy:
 
     forward: Forward
 
-    def __call__(self, run: Pass, weights: Weights, batch: Batch, settings: Settings) -> Outcome:
+    def __call__(self, run: Pass, weights: Weights, batch: Batch, settings: Settings) -> Losses:
         xp = run.xp
         logits = self.forward(run, weights, batch.X, settings)
         classes = xp.arange(logits.shape[1])
@@ -40,13 +40,13 @@ class CrossEntropy:
         logits -= run.constant(logits.max(axis=1, keepdims=True))
         own = xp.where(classes == batch.y[:, None], logits, 0).sum(axis=1)
         losses = xp.log(xp.exp(logits).sum(axis=1)) - own
-        return Outcome((losses * batch.share).sum(), losses, own == 0)
+        return Losses((losses * batch.share).sum(), losses, own == 0)
 
 
 class Objective(NamedTuple):
     """A loss and how to descend it: by Adam, or with `momentum` by plain gradient descent."""
 
-    loss: Callable[[Pass, Weights, Batch, Settings], Outcome]
+    loss: Callable[[Pass, Weights, Batch, Settings], Losses]
     momentum: float | None = None
     max_gradient_norm: float | None = None
 

@@ -8,7 +8,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from cardiokit.core.arrays import Floats
 from cardiokit.estimators.base import Classifier
-from cardiokit.estimators.linear import LogisticClassifier
+from cardiokit.estimators.classifiers.linear import LogisticClassifier
 from cardiokit.estimators.networks.base import BaseNetwork, unlabelled
 from cardiokit.estimators.networks.layers import (
     Array,
@@ -20,7 +20,7 @@ from cardiokit.estimators.networks.layers import (
     sigmoid,
     starting_weights,
 )
-from cardiokit.estimators.networks.objective import Batch, Network, Objective, Outcome
+from cardiokit.estimators.networks.objective import Batch, Losses, Network, Objective
 
 _MOMENTUM = 0.5
 _DECAY = 1e-4
@@ -35,13 +35,13 @@ def _free_energy(xp: Any, weights: Weights, visible: Array) -> Array:
     return spread - xp.logaddexp(0, _hidden_drive(weights, visible)).sum(axis=1)
 
 
-def _contrast(run: Pass, weights: Weights, batch: Batch, settings: Settings) -> Outcome:
+def _contrast(run: Pass, weights: Weights, batch: Batch, settings: Settings) -> Losses:
     """A cost whose gradient is contrastive divergence's: the data's free energy less its echo's."""
     hidden = run.chance(sigmoid(run.xp, _hidden_drive(weights, batch.X)))
     echo = run.constant(hidden @ weights["coupling"].T + weights["visible_bias"])
     gaps = _free_energy(run.xp, weights, batch.X) - _free_energy(run.xp, weights, echo)
     penalty = 0.5 * settings["penalty"] * (weights["coupling"] ** 2).sum()
-    return Outcome((gaps * batch.share).sum() + penalty, ((echo - batch.X) ** 2).sum(axis=1))
+    return Losses((gaps * batch.share).sum() + penalty, ((echo - batch.X) ** 2).sum(axis=1))
 
 
 def _shapes(n_columns: int, n_units: int) -> Shapes:

@@ -6,7 +6,7 @@ import pandas as pd
 from cardiokit.core.cohort import Cohort
 from cardiokit.core.findings import Finding
 from cardiokit.evaluation.audit import clinical, duplicates, giveaways
-from cardiokit.io.table_patients import too_coarse
+from cardiokit.io.cohorts.table_patients import too_coarse
 
 _FEWEST_EVENTS_PER_FEATURE = 5
 #: The statistical rules look at a seeded sample of this many rows.

@@ -10,8 +10,8 @@ import pandas as pd
 from cardiokit.core.cohort import Cohort
 from cardiokit.core.errors import listing
 from cardiokit.core.findings import Finding
-from cardiokit.io.cells import lines
-from cardiokit.io.table_columns import words
+from cardiokit.io.cohorts.table_columns import words
+from cardiokit.io.tables.cells import lines
 
 
 class Measure(NamedTuple):

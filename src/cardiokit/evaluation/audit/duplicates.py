@@ -8,7 +8,7 @@ from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.cohort import Cohort
 from cardiokit.core.errors import listing
 from cardiokit.core.findings import Finding
-from cardiokit.io.table_patients import log_chances, row_patterns, too_coarse
+from cardiokit.io.cohorts.table_patients import log_chances, row_patterns, too_coarse
 
 #: A likeness counts if independent columns would give the table fewer such pairs than this.
 #: It is small because real columns are correlated.

@@ -10,7 +10,7 @@ from cardiokit.core.arrays import Bools, Ints
 from cardiokit.core.cohort import Cohort
 from cardiokit.core.errors import listing
 from cardiokit.core.findings import Finding
-from cardiokit.io.table_columns import names_a_place
+from cardiokit.io.cohorts.table_columns import names_a_place
 
 _N_BINS = 40
 #: How often strangers to a rule may trip it, over all the comparisons that it makes.

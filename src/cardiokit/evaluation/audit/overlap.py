@@ -7,9 +7,9 @@ from cardiokit.core.arrays import Bools
 from cardiokit.core.cohort import Cohort
 from cardiokit.core.errors import CardiokitError, listing
 from cardiokit.core.findings import Finding
-from cardiokit.io.cells import as_text, match_column, try_numbers
-from cardiokit.io.table_columns import names_a_person, words
-from cardiokit.io.table_patients import UNNAMED, row_patterns, too_coarse
+from cardiokit.io.cohorts.table_columns import names_a_person, words
+from cardiokit.io.cohorts.table_patients import UNNAMED, row_patterns, too_coarse
+from cardiokit.io.tables.cells import as_text, match_column, try_numbers
 
 
 def overlap_findings(training: Cohort, test: Cohort) -> list[Finding]:

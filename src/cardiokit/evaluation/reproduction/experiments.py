@@ -33,7 +33,7 @@ class Experiment:
     metric: str = "accuracy"
 
 
-class Outcome(NamedTuple):
+class ExperimentRuns(NamedTuple):
     """An experiment under the paper's protocol and on new patients, and a baseline on those."""
 
     experiment: Experiment
@@ -69,7 +69,9 @@ class Paper:
     others: Sequence[Experiment]
     notes: Sequence[str]
     quoted: Mapping[str, float] = field(default_factory=dict)
-    extras: Callable[[Sequence[Outcome], Cohort], Sequence[Listing]] = lambda outcomes, cohort: ()
+    extras: Callable[[Sequence[ExperimentRuns], Cohort], Sequence[Listing]] = (
+        lambda outcomes, cohort: ()
+    )
 
 
 def value(run: Run, metric: str) -> float | None:

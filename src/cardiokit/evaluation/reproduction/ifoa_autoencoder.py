@@ -11,8 +11,8 @@ from cardiokit.evaluation.bootstrap import interval
 from cardiokit.evaluation.reproduction.experiments import (
     Case,
     Experiment,
+    ExperimentRuns,
     Listing,
-    Outcome,
     Paper,
     Run,
 )
@@ -61,7 +61,7 @@ def two_proportion_p(first: Run, second: Run) -> float:
     return float(2 * ndtr(-abs(z)))
 
 
-def _extras(outcomes: Sequence[Outcome], cohort: Cohort) -> list[Listing]:
+def _extras(outcomes: Sequence[ExperimentRuns], cohort: Cohort) -> list[Listing]:
     by_selector = {
         outcome.paper["settings"]["selector"]: outcome
         for outcome in outcomes

@@ -11,8 +11,8 @@ from cardiokit.evaluation.metrics import TITLES
 from cardiokit.evaluation.reproduction.experiments import (
     Case,
     Experiment,
+    ExperimentRuns,
     Listing,
-    Outcome,
     Paper,
     value,
 )
@@ -50,8 +50,8 @@ def _others() -> Iterator[Experiment]:
         yield _experiment(_MACHINES_TABLE, f"{label}, {percent}% training", settings=settings)
 
 
-def _extras(outcomes: Sequence[Outcome], cohort: Cohort) -> list[Listing]:
-    methods: dict[str, list[Outcome]] = {}
+def _extras(outcomes: Sequence[ExperimentRuns], cohort: Cohort) -> list[Listing]:
+    methods: dict[str, list[ExperimentRuns]] = {}
     for outcome in outcomes:
         experiment = outcome.experiment
         swept = experiment.table == _SHARES_TABLE and experiment.settings["components"] == 25

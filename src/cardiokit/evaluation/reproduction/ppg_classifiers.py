@@ -7,7 +7,13 @@ from functools import partial
 from cardiokit.core.cohort import Cohort
 from cardiokit.core.options import DataOptions
 from cardiokit.evaluation.pulse_statistics import pulse_statistics
-from cardiokit.evaluation.reproduction.experiments import Case, Experiment, Listing, Outcome, Paper
+from cardiokit.evaluation.reproduction.experiments import (
+    Case,
+    Experiment,
+    ExperimentRuns,
+    Listing,
+    Paper,
+)
 from cardiokit.recipes.ppg_classifiers import CLASSIFIERS, REDUCERS
 from cardiokit.recipes.recipe import Budget, Plan
 
@@ -37,7 +43,7 @@ _DETAILS = {
 }
 
 
-def _grid_listings(grid: Outcome) -> Iterator[Listing]:
+def _grid_listings(grid: ExperimentRuns) -> Iterator[Listing]:
     accuracies, details = [], []
     for leaky, honest in zip(grid.paper["grid"], grid.patients["grid"], strict=True):
         reducer, classifier = pair = leaky["reducer"], leaky["classifier"]
@@ -57,7 +63,7 @@ def _grid_listings(grid: Outcome) -> Iterator[Listing]:
     yield Listing("Tables 3, 5, 6 and 9, under the paper's protocol (leaky)", header, details)
 
 
-def _extras(budget: Budget, outcomes: Sequence[Outcome], cohort: Cohort) -> list[Listing]:
+def _extras(budget: Budget, outcomes: Sequence[ExperimentRuns], cohort: Cohort) -> list[Listing]:
     classes = pulse_statistics(cohort, Plan(outcomes[0].paper["settings"], "ppg", budget))
     header = ("Reducer", "Class", "Mean", "Variance", "Skewness", "Kurtosis", "Sample entropy")
     rows = [astuple(each)[:-2] for each in classes]

@@ -22,14 +22,14 @@ from cardiokit.evaluation.provenance import data_hash, provenance
 from cardiokit.evaluation.reproduction.experiments import (
     Case,
     Experiment,
+    ExperimentRuns,
     Listing,
-    Outcome,
     Paper,
     Run,
 )
 from cardiokit.evaluation.results import Result
 from cardiokit.evaluation.study import measure, paper_plan
-from cardiokit.io.cohorts import load_cohort, locate
+from cardiokit.io.cohorts.data import load_cohort, locate
 from cardiokit.recipes.recipe import Budget, Plan, Recipe
 from cardiokit.recipes.registry import get_recipe
 from cardiokit.recipes.settings import SHARED, make_plan, resolve
@@ -43,7 +43,7 @@ class Reproduction:
 
     recipe: Recipe = field(repr=False)
     paper: Paper = field(repr=False)
-    outcomes: list[Outcome] = field(repr=False)
+    outcomes: list[ExperimentRuns] = field(repr=False)
     ladders: dict[Experiment, dict[str, Run]] = field(repr=False)
     listings: list[Listing] = field(repr=False)
     provenance: dict[str, Any] = field(repr=False)
@@ -104,10 +104,10 @@ class Runner:
         source = provenance(first, self.budget, self.seed)
         return Reproduction(self.recipe, paper, outcomes, ladders, listings, source)
 
-    def _outcome(self, experiment: Experiment, is_headline: bool) -> Outcome:
+    def _outcome(self, experiment: Experiment, is_headline: bool) -> ExperimentRuns:
         plan = self._plan(self.recipe, experiment)
         logistic = get_recipe("logistic")
-        return Outcome(
+        return ExperimentRuns(
             experiment,
             self._run(experiment, self.recipe, paper_plan(self.recipe, plan), "paper", is_headline),
             self._run(experiment, self.recipe, plan, "patient", is_headline),

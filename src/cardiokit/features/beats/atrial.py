@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiokit.core.arrays import Floats
+from cardiokit.features.beats.aligned import CENTRE, LENGTH, RATE_HZ, AlignedBeats
 from cardiokit.features.beats.clusters import Clusters, cluster
 from cardiokit.features.beats.series import (
     TINY,
@@ -19,7 +20,6 @@ from cardiokit.features.beats.series import (
 )
 from cardiokit.features.beats.timing import Timing
 from cardiokit.features.beats.ventricular import family_columns
-from cardiokit.features.beats.waves import CENTRE, LENGTH, RATE_HZ, Waves
 
 _WINDOW = 32  # samples before the onset of the QRS complex: 256 ms
 
@@ -32,7 +32,7 @@ class PWaves(NamedTuple):
     columns: Columns
 
 
-def describe_p_waves(waves: Waves, timing: Timing, conducted: Floats) -> PWaves:
+def describe_p_waves(waves: AlignedBeats, timing: Timing, conducted: Floats) -> PWaves:
     template = weighted_mean(waves.rows, conducted * (shifted(timing.late, 1) + 0.02))
     steepness = np.abs(np.diff(template))[CENTRE - 14 : CENTRE + 6]
     onset = CENTRE - 15 + int((steepness >= 0.15 * steepness.max()).argmax())
@@ -94,7 +94,7 @@ def _p_family_columns(clusters: Clusters, columns: Columns) -> Columns:
     return {f"p_family_{name}": means[:, k] for k, name in enumerate(columns)}
 
 
-def against_sinus(waves: Waves, p_waves: PWaves, sinus: Floats, late: Floats) -> Columns:
+def against_sinus(waves: AlignedBeats, p_waves: PWaves, sinus: Floats, late: Floats) -> Columns:
     """Differences from the P waves weighted by `sinus`, and from those that end long intervals.
 
     The second template is still the sinus node's where ectopic beats are the majority.

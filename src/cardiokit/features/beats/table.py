@@ -9,9 +9,9 @@ from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording
 from cardiokit.features.beats import atrial, ventricular
+from cardiokit.features.beats.aligned import AlignedBeats, cut_waves
 from cardiokit.features.beats.series import shifted
 from cardiokit.features.beats.timing import against_normal_rhythm, describe_timing
-from cardiokit.features.beats.waves import Waves, cut_waves
 from cardiokit.signal.pieces import Piece, map_pieces
 
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ class BeatTable(NamedTuple):
 
     rows: Floats
     columns: list[str]
-    waves: Waves
+    waves: AlignedBeats
 
 
 def describe_beats(x: Floats, rate_hz: float, samples: Ints, follows_gap: Bools) -> BeatTable:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiokit.core.arrays import Floats
+from cardiokit.features.beats.aligned import CENTRE, QRS, AlignedBeats, centred
 from cardiokit.features.beats.series import (
     Columns,
     cosines,
@@ -16,7 +17,6 @@ from cardiokit.features.beats.series import (
     weighted_mean,
 )
 from cardiokit.features.beats.timing import Timing
-from cardiokit.features.beats.waves import CENTRE, QRS, Waves, centred
 from cardiokit.signal.filters import moving_median
 
 _T_WAVE = slice(CENTRE + 14, CENTRE + 46, 2)
@@ -33,7 +33,7 @@ class Complexes(NamedTuple):
     columns: Columns
 
 
-def describe_complexes(waves: Waves, timing: Timing) -> Complexes:
+def describe_complexes(waves: AlignedBeats, timing: Timing) -> Complexes:
     rows = waves.rows
     qrs, slope = centred(rows[:, QRS]), rows[:, 1:][:, QRS] - rows[:, QRS]
     t_wave = rows[:, _T_WAVE] - rows[:, CENTRE - 13, None]
@@ -79,13 +79,13 @@ def describe_complexes(waves: Waves, timing: Timing) -> Complexes:
     return Complexes(qrs, slope, t_wave, traits, columns)
 
 
-def family_columns(waves: Waves, columns: Columns) -> Columns:
+def family_columns(waves: AlignedBeats, columns: Columns) -> Columns:
     """The columns' means over the beats whose QRS complex is like each one's."""
     means = waves.clusters.pooled(np.column_stack(list(columns.values())))
     return {f"family_{name}": means[:, k] for k, name in enumerate(columns)}
 
 
-def probably_conducted(waves: Waves, complexes: Complexes) -> Floats:
+def probably_conducted(waves: AlignedBeats, complexes: Complexes) -> Floats:
     """Kinship with the family that is most common, narrow and on time; a first guess at normal."""
     columns = complexes.columns
     early = np.maximum(columns["family_interval-1"], 0)
@@ -93,7 +93,7 @@ def probably_conducted(waves: Waves, complexes: Complexes) -> Floats:
     return waves.clusters.kinship[:, waves.clusters.member[merit.argmax()]]
 
 
-def against_conducted(waves: Waves, complexes: Complexes, conducted: Floats) -> Columns:
+def against_conducted(waves: AlignedBeats, complexes: Complexes, conducted: Floats) -> Columns:
     """Differences from the beats weighted by `conducted`: those nearby, and their main family."""
     qrs, slope, t_wave, traits, _ = complexes
     clusters = waves.clusters

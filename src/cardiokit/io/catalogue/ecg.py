@@ -23,9 +23,9 @@ from cardiokit.io.catalogue.publishers import (
     physionet_files,
 )
 from cardiokit.io.catalogue.references import DS1, DS2, PACED, read_afdb
+from cardiokit.io.cohorts.recordings import Member, annotated_members, assemble, open_recordings
+from cardiokit.io.cohorts.tasks import TASKS, choose_task
 from cardiokit.io.delimited import open_text
-from cardiokit.io.recording_cohorts import Member, annotated_members, assemble, open_recordings
-from cardiokit.io.tasks import TASKS, choose_task
 
 _INTERVALS_PER_ROW = 30
 _CINC_RHYTHMS = {"N": "normal", "A": "AF", "O": "other", "~": "noisy"}

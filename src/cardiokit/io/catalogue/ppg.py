@@ -20,11 +20,11 @@ from cardiokit.io.catalogue.ppg_files import (
     ppg_bp_files,
 )
 from cardiokit.io.catalogue.publishers import partial_copy
-from cardiokit.io.cells import as_numbers, as_text, find_column
-from cardiokit.io.folders import read_folder, refuse_columns
-from cardiokit.io.recording_cohorts import Member, assemble, join_copies, open_recordings
-from cardiokit.io.tables import read_table
-from cardiokit.io.tasks import choose_task
+from cardiokit.io.cohorts.folders import read_folder, refuse_columns
+from cardiokit.io.cohorts.recordings import Member, assemble, join_copies, open_recordings
+from cardiokit.io.cohorts.tasks import choose_task
+from cardiokit.io.tables.cells import as_numbers, as_text, find_column
+from cardiokit.io.tables.reading import read_table
 
 _LIU_TASKS = ("rhythm", "af", "arrhythmia")
 _LIU_REPOSITORY = "https://github.com/zdzdliu/PPGArrhythmiaDetection"

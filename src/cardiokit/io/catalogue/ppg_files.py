@@ -7,8 +7,8 @@ import numpy as np
 
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.recording import Recording
-from cardiokit.io.array_files import matlab_variables
-from cardiokit.io.recording_cohorts import Member
+from cardiokit.io.cohorts.recordings import Member
+from cardiokit.io.formats.array_files import matlab_variables
 
 LIU_RHYTHMS = ("sinus", "PVC", "PAC", "VT", "SVT", "AF")
 LIU_RATE_HZ = 100.0

@@ -9,7 +9,7 @@ from cardiokit.core.errors import CardiokitError
 from cardiokit.core.findings import Finding
 from cardiokit.core.options import DataOptions
 from cardiokit.io.catalogue.dataset import Remote
-from cardiokit.io.folders import read_folder, refuse_columns
+from cardiokit.io.cohorts.folders import read_folder, refuse_columns
 
 PHYSIONET = "https://physionet.org"
 PHYSIONET_LICENCE = "ODC-By 1.0"

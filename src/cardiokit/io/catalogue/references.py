@@ -8,8 +8,8 @@ import numpy as np
 from cardiokit.core.arrays import Floats, Ints, Texts
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording, SignalKind
-from cardiokit.io.annotations import read_annotations
-from cardiokit.io.array_files import matlab_variables
+from cardiokit.io.formats.array_files import matlab_variables
+from cardiokit.io.formats.wfdb_marks import read_annotations
 
 # de Chazal's (2004) division of MIT-BIH. The paced records are in neither half.
 DS1 = (

@@ -13,9 +13,9 @@ from cardiokit.core.findings import Finding
 from cardiokit.core.options import DataOptions
 from cardiokit.core.table import Table
 from cardiokit.io.catalogue.dataset import Dataset, Remote
-from cardiokit.io.cells import as_numbers
-from cardiokit.io.table_cohorts import table_cohort
-from cardiokit.io.tables import read_table
+from cardiokit.io.cohorts.tables import table_cohort
+from cardiokit.io.tables.cells import as_numbers
+from cardiokit.io.tables.reading import read_table
 
 _UCI = "https://archive.ics.uci.edu"
 _KAGGLE = "https://www.kaggle.com/datasets"

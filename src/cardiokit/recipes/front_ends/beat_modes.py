@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from cardiokit.core.cohort import Excerpts
-from cardiokit.features.modes import MODE_COLUMNS, mode_features
-from cardiokit.features.stretches import describe_stretches
+from cardiokit.features.papers.modes import MODE_COLUMNS, mode_features
+from cardiokit.features.papers.stretches import describe_stretches
 from cardiokit.recipes.front_ends.front_end import FrontEnd, Rows
 
 _BEFORE_S, _AFTER_S = 0.25, 0.45

@@ -5,8 +5,8 @@ import numpy as np
 from cardiokit.core.arrays import Floats
 from cardiokit.core.cohort import Excerpts
 from cardiokit.features.hrv import HRV_COLUMNS, hrv_windows
-from cardiokit.features.stretches import describe_stretches
-from cardiokit.features.waveform import (
+from cardiokit.features.papers.stretches import describe_stretches
+from cardiokit.features.papers.waveform import (
     SIGNAL_COLUMNS,
     WAVELET_COLUMNS,
     signal_features,

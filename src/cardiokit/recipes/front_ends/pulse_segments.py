@@ -6,8 +6,8 @@ import numpy as np
 
 from cardiokit.core.arrays import Floats
 from cardiokit.core.cohort import Excerpts
-from cardiokit.features import reductions
-from cardiokit.features.pulse_segments import SEGMENT_RATE_HZ, pulse_segments
+from cardiokit.features.papers import reductions
+from cardiokit.features.papers.pulse_segments import SEGMENT_RATE_HZ, pulse_segments
 from cardiokit.recipes.front_ends.front_end import FrontEnd, Rows
 from cardiokit.recipes.front_ends.pulses import rows_of_each
 from cardiokit.recipes.ppg_classifiers import LABEL_FREE

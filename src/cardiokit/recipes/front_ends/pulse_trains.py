@@ -1,6 +1,6 @@
 """The `pulses` columns, followed by the measures of each single pulse, for a network to read."""
 
-from cardiokit.features.pulse_windows import SUMMARY_COLUMNS, TRAIN_COLUMNS, pulse_features
+from cardiokit.features.ppg.windows import SUMMARY_COLUMNS, TRAIN_COLUMNS, pulse_features
 from cardiokit.recipes.front_ends import pulses
 from cardiokit.recipes.front_ends.front_end import FrontEnd
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardiokit.core.arrays import Floats
 from cardiokit.core.cohort import Excerpts
-from cardiokit.features.pulse_windows import SUMMARY_COLUMNS, pulse_features
+from cardiokit.features.ppg.windows import SUMMARY_COLUMNS, pulse_features
 from cardiokit.recipes.front_ends.front_end import FrontEnd, Rows
 
 

@@ -9,14 +9,14 @@ from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.beats import Beats
 from cardiokit.core.cohort import Excerpts
 from cardiokit.core.recording import Recording
-from cardiokit.features import irregularity, median_beat, oscillation, waves
-from cardiokit.features.beat_windows import read_around, sliding_windows
+from cardiokit.core.spans import covered
 from cardiokit.features.hrv import HRV_COLUMNS, hrv_windows
 from cardiokit.features.ragged import row_mean, row_median
+from cardiokit.features.rhythm import irregularity, median_beat, oscillation, repetition
+from cardiokit.features.rhythm.windows import read_around, sliding_windows
 from cardiokit.recipes.front_ends.front_end import FrontEnd, Rows
 from cardiokit.signal.detection import find_beats
 from cardiokit.signal.monitor import MONITOR_HZ
-from cardiokit.signal.spans import covered
 
 _PART_S = 30.0
 _READ_AT_ONCE_S = 1800.0
@@ -27,7 +27,12 @@ _SIGNAL_COLUMNS = (
 )
 _SIGNAL_INDEX = [oscillation.COLUMNS.index(name) for name in _SIGNAL_COLUMNS]
 # The count of intervals is left out: it tells the strip's length, which is no sign of disease.
-_PART_COLUMNS = (*irregularity.COLUMNS[1:], *waves.COLUMNS, *median_beat.COLUMNS, *_SIGNAL_COLUMNS)
+_PART_COLUMNS = (
+    *irregularity.COLUMNS[1:],
+    *repetition.COLUMNS,
+    *median_beat.COLUMNS,
+    *_SIGNAL_COLUMNS,
+)
 COLUMNS = ("unusable_share", *HRV_COLUMNS, *_PART_COLUMNS)
 
 
@@ -54,7 +59,7 @@ def _part_rows(recording: Recording, beats: Beats, windows: Ints) -> Floats:
         ecg, near, moved = read_around(recording, beats, windows[together])
         shapes = [_shape(ecg, near.time_s, *span_s) for span_s in moved / recording.rate_hz]
         rhythm = irregularity.irregularity(near, moved)[:, 1:]
-        rows[together] = np.hstack([rhythm, waves.waves(ecg, near, moved), shapes])
+        rows[together] = np.hstack([rhythm, repetition.repetition(ecg, near, moved), shapes])
     return np.where(np.isfinite(rows), rows, np.nan)
 
 

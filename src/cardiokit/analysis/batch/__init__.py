@@ -1,0 +1,1 @@
+"""Many records in one run: their inputs, folders and table."""

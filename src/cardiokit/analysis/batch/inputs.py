@@ -1,0 +1,100 @@
+"""The records to analyse: listing them, and recognising them in a later run."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from numbers import Number
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cardiokit.analysis.batch.folders import OWNER, Claim, safe_stem
+from cardiokit.analysis.batch.table import is_table
+from cardiokit.core.cohort import Excerpts
+from cardiokit.core.errors import CardiokitError
+from cardiokit.core.recording import Recording, SignalKind
+from cardiokit.core.version import __version__
+from cardiokit.io.formats.wfdb_records import segment_headers
+from cardiokit.io.recording_files import recording_files
+from cardiokit.io.recordings import open_recording, recording_path
+
+Record = str | os.PathLike[str] | ArrayLike | Recording
+
+_FILE_NAME = re.compile(rb"^\s*([^#\s\0]{1,200}\.\w{1,8})\s", re.MULTILINE)
+
+
+class Options(NamedTuple):
+    """Everything but the record itself that decides what is written."""
+
+    report: bool
+    fs: float | None
+    kind: SignalKind | None
+    channel: str | None
+
+
+class Input(NamedTuple):
+    """A record that exists. `files` is empty for samples in memory."""
+
+    record: Path | Recording
+    files: tuple[Path, ...]
+    claim: Claim
+
+
+def is_single(records: Any) -> bool:
+    """Whether this is one record, and not a folder or a collection of records."""
+    if isinstance(records, str | os.PathLike):
+        return not _is_folder(Path(records).expanduser())
+    if isinstance(records, list | tuple):
+        return bool(records) and isinstance(records[0], Number)
+    return hasattr(records, "__array__") or not isinstance(records, Iterable)
+
+
+def listed(record: Record) -> list[Record]:
+    """The record itself, or those in a folder, less the results of earlier runs."""
+    if not isinstance(record, str | os.PathLike):
+        return [record]
+    path = Path(record).expanduser()
+    if not _is_folder(path):
+        return [path]
+    files = recording_files(path)
+    found: list[Record] = [f for f in files if not (f.with_name(OWNER).exists() or is_table(f))]
+    if not found:
+        raise CardiokitError(f"{path} holds only results. Name the folder of the recordings.")
+    return found
+
+
+def identify(record: Record, options: Options) -> Input:
+    """A file is known by its path, size and times; samples in memory by their values."""
+    if isinstance(record, Path):
+        path = recording_path(record).absolute()
+        files = tuple(file.resolve() for file in _record_files(path))
+        states = [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, files)]
+        source = _hash(path.parent.resolve() / path.name)
+        stamp = _hash(source, states, options, __version__)
+        return Input(path, files, Claim(safe_stem(path.stem), source, stamp))
+    recording = open_recording(record, fs=options.fs, kind=options.kind, channel=options.channel)
+    whole = Excerpts(recording, np.array([0]), np.array([recording.n_samples]))
+    source = _hash(recording.name, whole.digest)
+    stamp = _hash(source, options, __version__)
+    return Input(recording, (), Claim(safe_stem(recording.name), source, stamp))
+
+
+def _record_files(path: Path) -> list[Path]:
+    """The file; for a WFDB header also its segments and the signal files that they name."""
+    if path.suffix != ".hea":
+        return [path]
+    headers = [header for header in (path, *segment_headers(path)) if header.is_file()]
+    words = (word for header in headers for word in _FILE_NAME.findall(header.read_bytes()))
+    named = (path.parent / os.fsdecode(word) for word in dict.fromkeys(words))
+    return headers + [file for file in named if file.is_file()]
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not Path(f"{path}.hea").is_file()
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Plain classifiers, and blends of them."""

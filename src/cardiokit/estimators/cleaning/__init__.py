@@ -1,0 +1,1 @@
+"""Steps that fill, scale, remove or add rows."""

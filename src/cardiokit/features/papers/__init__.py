@@ -1,0 +1,1 @@
+"""The features that the published pipelines prescribe."""

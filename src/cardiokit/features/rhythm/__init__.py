@@ -1,0 +1,1 @@
+"""Features of a window of beats, or of a few seconds of ECG."""

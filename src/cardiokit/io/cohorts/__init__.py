@@ -1,0 +1,1 @@
+"""From tables and folders of recordings to labelled samples."""

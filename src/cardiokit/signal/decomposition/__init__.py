@@ -1,0 +1,1 @@
+"""Splitting a signal into modes or independent components."""
