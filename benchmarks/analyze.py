@@ -14,8 +14,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.timing import print_table, timed_process
+from benchmarks.timing import timed_process
 from cardiokit.io.recordings import open_recording
+from training.tables import print_table
 
 RATE_HZ, GAIN = 360, 200
 READ = f"""

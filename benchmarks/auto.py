@@ -18,9 +18,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import cardiokit
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import timed
 from cardiokit.io.catalogue.registry import dataset_folder
 from cardiokit.recipes.front_ends.table import Column, encode
+from training.tables import print_table
 
 FILL = SimpleImputer(strategy="median", keep_empty_features=True)
 PEERS = {

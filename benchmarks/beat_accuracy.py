@@ -4,11 +4,11 @@ python -m benchmarks.beat_accuracy
 """
 
 import cardiokit
-from benchmarks.timing import print_table
 from cardiokit.core.beats import BEAT_CLASSES
 from cardiokit.evaluation import ec57
 from cardiokit.io.catalogue.references import DS2
 from training.ecg_leads import read_leads
+from training.tables import print_table
 
 
 def main():

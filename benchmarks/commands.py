@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import print_table, timed_process
+from benchmarks.timing import timed_process
+from training.tables import print_table
 
 TABLES = {"1k.csv": 1_000, "10k.csv": 10_000, "1m.csv": 1_000_000}
 COMMANDS = """\

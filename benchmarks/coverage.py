@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.metrics import accuracy_score, brier_score_loss, recall_score, roc_auc_score
 
 import cardiokit
-from benchmarks.timing import print_table
+from training.tables import print_table
 
 METRICS = ("roc_auc", "accuracy", "sensitivity", "brier")
 # Patients, strength of the signal, and log odds of disease for the average patient.

@@ -5,8 +5,9 @@ from functools import partial
 import numpy as np
 from PyEMD import EEMD, EMD
 
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import timed
 from cardiokit.signal.decomposition.empirical import eemd, emd
+from training.tables import print_table
 
 N_IMFS, N_TRIALS, N_SIFTS = 4, 20, 10
 

@@ -5,9 +5,10 @@ from functools import partial
 from sklearn.base import is_classifier
 from sklearn.datasets import make_classification
 
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import timed
 from cardiokit import estimators
 from tests.estimators.test_contract import REQUIRED
+from training.tables import print_table
 
 
 def fit_and_apply(name, X, y):

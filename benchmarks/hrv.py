@@ -11,8 +11,9 @@ import neurokit2 as nk
 import numpy as np
 import sleepecg
 
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import timed
 from cardiokit.features import hrv
+from training.tables import print_table
 
 RATE_HZ = 1000
 

@@ -17,13 +17,14 @@ from threadpoolctl import threadpool_limits
 
 import cardiokit.estimators.networks.training  # noqa: F401
 from benchmarks import torch_networks as eager
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import timed
 from cardiokit.core.parallel import map_tasks, workers
 from cardiokit.estimators.folds import split_parts
 from cardiokit.estimators.networks.autoencoder import AutoencoderClassifier
 from cardiokit.estimators.networks.cnn import ACTIVATIONS, POOLINGS, CNNClassifier
 from cardiokit.estimators.networks.conv_lstm import ConvLSTMClassifier
 from cardiokit.estimators.networks.rnn import RNNClassifier
+from training.tables import print_table
 
 N_CANDIDATES = 20
 RATES, DROPOUTS = np.geomspace(1e-4, 1e-2, 20), np.linspace(0, 0.5, 11)

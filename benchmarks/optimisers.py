@@ -11,13 +11,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.timing import print_table
 from cardiokit.core.parallel import map_tasks
 from cardiokit.estimators.folds import patient_folds
 from cardiokit.estimators.search.swarm_selector import SwarmFeatureSelector
 from cardiokit.swarm.driver import minimize
 from cardiokit.swarm.registry import OPTIMIZERS
 from cardiokit.swarm.spaces import Box
+from training.tables import print_table
 
 REPAIRED = ("pso", "abc-pso", "levy-firefly", "barnacles", "rat-swarm", "chaotic-rat-swarm")
 SEEDS = 15

@@ -7,12 +7,13 @@ from pathlib import Path
 import neurokit2 as nk
 import numpy as np
 
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import timed
 from cardiokit.core.recording import Recording
 from cardiokit.core.spans import within
 from cardiokit.evaluation.ec57 import compare, gross
-from cardiokit.io.catalogue.references import read_capnobase
 from cardiokit.signal.detection import find_beats
+from training.references import read_capnobase
+from training.tables import print_table
 
 TUNING_CASES = {"0009", "0029", "0103", "0123", "0142", "0311", "0329"}
 

@@ -4,11 +4,12 @@ import argparse
 
 import numpy as np
 
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import timed
 from cardiokit.evaluation import ec57
 from cardiokit.io.catalogue.references import DS1, DS2
 from cardiokit.signal.qrs.detector import detect_beats
 from training.ecg_leads import read_leads, svdb_records
+from training.tables import print_table
 
 
 def peers():

@@ -10,9 +10,10 @@ from tempfile import TemporaryDirectory
 import edfio
 import numpy as np
 
-from benchmarks.timing import print_table, timed_process
+from benchmarks.timing import timed_process
 from cardiokit.io.catalogue.registry import dataset_folder
 from cardiokit.io.recordings import open_recording
+from training.tables import print_table
 
 RATE_HZ = 360
 OURS = """

@@ -5,7 +5,6 @@ python -m benchmarks.rhythm_accuracy
 
 import numpy as np
 
-from benchmarks.timing import print_table
 from cardiokit.analysis.atrial_fibrillation import detect_af
 from cardiokit.analysis.ventricular_fibrillation import detect_vf
 from cardiokit.evaluation.ec57 import Figures
@@ -16,6 +15,7 @@ from cardiokit.io.recordings import open_recording
 from cardiokit.signal.detection import find_beats
 from training.atrial_fibrillation import by_duration
 from training.rhythm_tracks import read_track
+from training.tables import print_table
 
 SCORES = ["Sensitivity", "Positive predictivity", "F1"]
 

@@ -22,12 +22,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import print_table, timed
+from benchmarks.timing import timed
 from cardiokit.core.parallel import workers
 from cardiokit.estimators.folds import Part, split_parts
 from cardiokit.estimators.search.swarm_selector import SwarmFeatureSelector, subset_cost
 from cardiokit.swarm.driver import minimize
 from cardiokit.swarm.spaces import Subset
+from training.tables import print_table
 
 CORES = 2
 POPULATION = 20

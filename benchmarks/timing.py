@@ -1,9 +1,8 @@
-"""Clocks and tables that the benchmarks share."""
+"""Clocks that the benchmarks share."""
 
 import subprocess
 import sys
 import time
-from itertools import chain
 from typing import NamedTuple
 
 # A child starts with its parent's peak memory, so a small process stands between.
@@ -36,11 +35,3 @@ def timed_process(command, **popen):
     """Run a command to its end; `result` is its peak resident memory in MiB."""
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
     return Timed(*map(float, subprocess.check_output(launch, **popen).split()))
-
-
-def print_table(header, rows):
-    """Print a Markdown table, with four significant digits."""
-    for row in chain([header, ["---"] * len(header)], rows):
-        cells = (f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row)
-        print("| " + " | ".join(cells) + " |", flush=True)
-    print()

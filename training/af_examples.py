@@ -6,6 +6,7 @@ import numpy as np
 
 from cardiokit.analysis.atrial_fibrillation import FEWEST_INTERVALS, interval_rows, wave_rows
 from cardiokit.core.beats import Beats
+from cardiokit.signal.cleaning import Cleaned
 from cardiokit.signal.detection import find_beats
 from training.rhythm_tracks import as_detected, as_pulses, varied
 
@@ -69,7 +70,7 @@ def detected_examples(record, recording, af_at, length_s, rng):
     beats, spans_s = find_beats(recording), _placed(length_s, recording.duration_s, rng)
     windows = np.rint(spans_s * recording.rate_hz).astype(np.int64)
     intervals = interval_rows(beats, windows, from_pulses=False)
-    waves = wave_rows(recording, beats, windows, intervals)
+    waves = wave_rows(Cleaned(recording.read(), recording.rate_hz), beats, windows, intervals)
     return Examples.of(record, intervals, waves, af_at(spans_s.mean(axis=1)))
 
 

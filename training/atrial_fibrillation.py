@@ -7,20 +7,19 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.timing import print_table
 from cardiokit.analysis.atrial_fibrillation import WEIGHTS, WORTH_READING, AFModel, detect_af
-from cardiokit.analysis.shipped_trees import tree_arrays
 from cardiokit.core.recording import Recording
 from cardiokit.core.spans import within
 from cardiokit.evaluation.ec57 import Figures
 from cardiokit.features.rhythm import repetition
 from cardiokit.io.recordings import open_recording
-from cardiokit.models.shipped import save_weights
 from cardiokit.signal.detection import find_beats
 from training.af_examples import Examples, as_beats, detected_examples, simulated_examples
 from training.boosting import cross_fit, record_folds
 from training.ecg_variants import cinc2017_labels, degraded, key_of, records_of
 from training.rhythm_tracks import read_track
+from training.tables import print_table
+from training.weights import save_weights
 
 INTERVAL_SETTINGS = {
     "objective": "binary", "num_iterations": 200, "learning_rate": 0.1, "num_leaves": 24,
@@ -137,7 +136,7 @@ def main():
     simulated, detected = gather_examples(tracks, np.random.default_rng(0))
     intervals = fit_intervals(simulated, detected)
     shapes = fit_waves(detected, intervals)
-    save_weights(WEIGHTS, tree_arrays(intervals=intervals.final, waves=shapes.final))
+    save_weights(WEIGHTS, intervals=intervals.final, waves=shapes.final)
 
     def model_for(record):
         return AFModel(intervals.unseen_by(key_of(record)), shapes.unseen_by(key_of(record)))

@@ -9,6 +9,7 @@ from cardiokit.core.spans import within
 from cardiokit.evaluation import ec57
 from cardiokit.features.beats.table import describe_beats
 from cardiokit.signal import filters
+from cardiokit.signal.cleaning import Cleaned
 from cardiokit.signal.qrs.detector import detect_beats
 from training import ecg_noise
 from training.beat_rhythms import spliced
@@ -38,8 +39,7 @@ def example_of(lead, source):
     labels = np.zeros(len(beats.samples), int)
     labels[ours] = (lead.classes[theirs, None] == np.array(BEAT_CLASSES)).argmax(axis=1)
     labels[within(beats.samples, lead.flutter)] = UNKNOWN
-    follows_gap = np.isnan(np.append(np.nan, beats.intervals_s))
-    rows = describe_beats(lead.x, lead.rate_hz, beats.samples, follows_gap).rows
+    rows = describe_beats(Cleaned(lead.x, lead.rate_hz), beats).rows
     return Example(lead._replace(x=None), source, beats.time_s, labels, rows)
 
 

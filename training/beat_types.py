@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from benchmarks.timing import print_table
-from cardiokit.analysis.beat_types import WEIGHTS, Committee
+from cardiokit.analysis.beat_types import WEIGHTS, vote
 from cardiokit.core.beats import BEAT_CLASSES
 from cardiokit.evaluation import ec57
 from cardiokit.io.catalogue.references import PACED
-from cardiokit.models.shipped import save_weights
 from training.beat_examples import UNKNOWN, examples_of
 from training.boosting import record_folds
 from training.ecg_leads import DS1_TRAINING, read_leads, svdb_records
 from training.perceptron import fit_perceptron
+from training.tables import print_table
+from training.weights import save_weights
 
 N_MEMBERS = 5
 SOURCE_WEIGHTS = {"recorded": 1.0, "altered": 1.0, "strip": 2.0, "spliced": 0.7}
@@ -45,10 +45,10 @@ def fit_committee(examples, weights):
         sample = rows[kept], labels[kept], (weights / chance)[kept]
         return fit_perceptron(*sample, (64, 32), dropout=0.15, **settings)
 
-    rough = Committee([fit(np.where(labels > 0, 0.5, 0.15), epochs=4)])
-    doubt = 1 - rough.probabilities(rows)[np.arange(len(labels)), labels]
+    rough = [fit(np.where(labels > 0, 0.5, 0.15), epochs=4)]
+    doubt = 1 - vote(rough, rows)[np.arange(len(labels)), labels]
     chance = np.minimum(0.06 + 0.2 * (labels > 0) + 10 * doubt, 1)
-    return Committee([fit(chance, epochs=8, decay=0.05, seed=k) for k in range(N_MEMBERS)])
+    return [fit(chance, epochs=8, decay=0.05, seed=k) for k in range(N_MEMBERS)]
 
 
 def cross_validate(examples, weights, sets):
@@ -62,7 +62,7 @@ def cross_validate(examples, weights, sets):
         )
         for k in range(folds.max() + 1)
     ]
-    return [committees[k].probabilities(e.rows) for k, e in zip(folds, examples, strict=True)]
+    return [vote(committees[k], e.rows) for k, e in zip(folds, examples, strict=True)]
 
 
 def print_figures(examples, probabilities, sets):
@@ -83,7 +83,8 @@ def main():
     sets = {"svdb": svdb_records(), "DS1 without 201": DS1_TRAINING, "paced": PACED}
     examples, weights = gather_examples([record for name in sets for record in sets[name]])
     print_figures(examples, cross_validate(examples, weights, sets), sets)
-    save_weights(WEIGHTS, fit_committee(examples, weights).arrays())
+    members = fit_committee(examples, weights)
+    save_weights(WEIGHTS, **{f"member{k}": member for k, member in enumerate(members)})
 
 
 if __name__ == "__main__":

@@ -5,9 +5,10 @@ from functools import cache
 import numpy as np
 
 from cardiokit.core.recording import Recording
-from cardiokit.io.catalogue.references import DS1, NOISE_RATE_HZ, read_noise
+from cardiokit.io.catalogue.references import DS1
 from cardiokit.io.catalogue.registry import dataset_folder
 from cardiokit.signal.filters import highpass, resample
+from training.references import NOISE_RATE_HZ, read_noise
 
 # 201 is the same person as DS2's 202. The paced 217 has pacing and fibrillation at once.
 MITDB_RECORDS = (*(name for name in DS1 if name != "201"), "102", "104", "107")

@@ -4,15 +4,15 @@ import argparse
 
 import numpy as np
 
-from benchmarks.timing import print_table
-from cardiokit.core.files import atomic_file
 from cardiokit.evaluation import ec57
-from cardiokit.signal.qrs import detector as qrs
+from cardiokit.signal.qrs import detector
 from cardiokit.signal.qrs.context import describe_context
 from training.boosting import record_folds
 from training.ecg_leads import DS1_TRAINING, read_leads, svdb_records
 from training.perceptron import fit_perceptron
 from training.qrs_examples import UNKNOWN, cut, stressed
+from training.tables import print_table
+from training.weights import save_weights
 
 N_EXCERPTS = 16_000
 EASY_SHARE = 0.1  # of the peaks that need no learning, this share is kept and weighted up
@@ -46,13 +46,13 @@ def stacked(parts):
 
 def fit_shape(leads, rng):
     rows, labels, weights = stacked(
-        (candidates.rows, labels, np.where(labels == qrs.NOISE, 0.15, 1) * weight)
+        (candidates.rows, labels, np.where(labels == detector.NOISE, 0.15, 1) * weight)
         for candidates, labels, weight in labelled_candidates(leads, rng)
     )
-    labels[labels == qrs.NOISE] = qrs.OTHER_WAVE
+    labels[labels == detector.NOISE] = detector.OTHER_WAVE
     sample = thinned(rows, labels, weights, np.ones(len(labels), bool), rng)
     rough = fit_perceptron(*sample, (32,), epochs=6)
-    easy = rough.logits(rows)[:, 0] * np.where(labels == qrs.QRS, 1, -1) > 4.5
+    easy = rough.logits(rows)[:, 0] * np.where(labels == detector.QRS, 1, -1) > 4.5
     return fit_perceptron(*thinned(rows, labels, weights, easy, rng), (64, 24), epochs=30)
 
 
@@ -62,7 +62,7 @@ def fit_context(leads, shape, rng):
         logits = shape.logits(candidates.rows)[:, 0]
         peaks, rows = describe_context(candidates, logits)
         kept = np.searchsorted(candidates.peaks, peaks)
-        easy = (logits[kept] > 6) & (labels[kept] == qrs.QRS)
+        easy = (logits[kept] > 6) & (labels[kept] == detector.QRS)
         parts.append(thinned(rows, labels[kept], weight, easy, rng))
     return fit_perceptron(*stacked(parts), (48, 24), epochs=30)
 
@@ -70,7 +70,7 @@ def fit_context(leads, shape, rng):
 def fit_scorers(leads):
     rng = np.random.default_rng(0)
     shape = fit_shape(leads, rng)
-    return qrs.Scorers(shape, fit_context(leads, shape, rng))
+    return detector.Scorers(shape, fit_context(leads, shape, rng))
 
 
 def print_figures(leads, confusions):
@@ -97,7 +97,7 @@ def cross_validate(leads, n_folds):
         fit_scorers([lead for lead in leads if fold_of[lead.record] != k]) for k in range(n_folds)
     ]
     found = (
-        qrs.detect_beats(lead.x, lead.rate_hz, scorers=scorers[fold_of[lead.record]])
+        detector.detect_beats(lead.x, lead.rate_hz, scorers=scorers[fold_of[lead.record]])
         for lead in leads
     )
     print_figures(leads, [lead.compare(b.time_s) for lead, b in zip(leads, found, strict=True)])
@@ -113,9 +113,7 @@ def main():
     if n_folds:
         cross_validate(leads, n_folds)
         return
-    scorers = fit_scorers(leads)
-    with atomic_file(qrs.WEIGHTS) as scratch:
-        np.savez(scratch, **scorers.shape.arrays("shape"), **scorers.context.arrays("context"))
+    save_weights(detector.WEIGHTS, **fit_scorers(leads)._asdict())
 
 
 if __name__ == "__main__":

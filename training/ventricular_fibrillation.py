@@ -7,8 +7,6 @@ from collections import defaultdict
 
 import numpy as np
 
-from benchmarks.timing import print_table
-from cardiokit.analysis.shipped_trees import tree_arrays
 from cardiokit.analysis.ventricular_fibrillation import (
     WEIGHTS,
     detect_vf,
@@ -21,12 +19,13 @@ from cardiokit.evaluation.ec57 import Figures
 from cardiokit.features.rhythm.oscillation import HOP
 from cardiokit.io.formats.wfdb_marks import read_annotations
 from cardiokit.io.recordings import open_recording
-from cardiokit.models.shipped import save_weights
+from cardiokit.signal.cleaning import MONITOR_HZ, Cleaned
 from cardiokit.signal.detection import find_beats
-from cardiokit.signal.monitor import MONITOR_HZ, monitor_band
 from training.boosting import cross_fit, record_folds
 from training.ecg_variants import degraded, key_of, records_of
 from training.lookalikes import KINDS, lookalike
+from training.tables import print_table
+from training.weights import save_weights
 
 SETTINGS = {
     "objective": "binary", "num_iterations": 400, "learning_rate": 0.07, "num_leaves": 28,
@@ -64,7 +63,7 @@ def lookalikes(n_each, rng):
 
 def examples(key, recording, spans_s, most_negatives, rng, speed=1.0):
     """The windows that the detector would score, of a record played at `speed`."""
-    ecg = monitor_band(recording.read(), recording.rate_hz)
+    ecg = Cleaned(recording.read(), recording.rate_hz).monitor
     chosen = worth_scoring(ecg)
     time_s = (np.arange(len(chosen)) + 1) * HOP / MONITOR_HZ * speed
     vf = within(time_s, spans_s)
@@ -126,7 +125,7 @@ def print_figures(recordings, trees):
 def main():
     rng, recordings = np.random.default_rng(0), list(labelled_recordings())
     trees = fit(*gather_examples(recordings, rng))
-    save_weights(WEIGHTS, tree_arrays(windows=trees.final))
+    save_weights(WEIGHTS, windows=trees.final)
     print_figures([*recordings, *lookalikes(180, rng)], trees)
 
 

@@ -14,6 +14,7 @@ from .api.reproduce import reproduce as reproduce
 from .api.score import score as score
 from .api.train import train as train
 from .core.errors import CardiokitError as CardiokitError
+from .core.leads import Leads as Leads
 from .core.recording import Recording as Recording
 from .core.version import __version__ as __version__
 from .models.model_file import load_model as load_model

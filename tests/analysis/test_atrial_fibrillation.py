@@ -8,10 +8,10 @@ from cardiokit.core.beats import Beats
 from cardiokit.core.parallel import workers
 from cardiokit.core.recording import Recording
 from cardiokit.core.spans import within
-from cardiokit.io.catalogue.references import NOISE_RATE_HZ, read_noise
 from cardiokit.io.recordings import open_recording
 from cardiokit.signal.detection import find_beats
 from cardiokit.signal.filters import resample
+from training.references import NOISE_RATE_HZ, read_noise
 
 RATE_HZ = 100
 

@@ -6,13 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cardiokit
-from cardiokit.analysis.beat_types import classify_beats
+from cardiokit.analysis.beat_types import group_beats, join_groups
 from cardiokit.analysis.samples import sample_ecg
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording
 from cardiokit.evaluation import ec57
 from cardiokit.features.beats.table import describe_beats
 from cardiokit.signal import filters
+from cardiokit.signal.cleaning import Cleaned
 from cardiokit.signal.detection import find_beats
 from training import beat_rhythms
 from training.ecg_leads import read_leads
@@ -39,9 +40,8 @@ def test_labels_do_not_depend_on_the_rate(rate_hz):
 
 
 def test_features_are_free_of_gain_and_polarity():
-    samples = find_beats(Recording.from_array(X, 360, "ecg")).samples
-    first = np.arange(len(samples)) == 0
-    plain, changed = (describe_beats(gain * X, 360, samples, first).rows for gain in (1, -1024))
+    beats = find_beats(Recording.from_array(X, 360, "ecg"))
+    plain, changed = (describe_beats(Cleaned(gain * X, 360), beats).rows for gain in (1, -1024))
     np.testing.assert_allclose(plain, changed, atol=0.05)
 
 
@@ -59,6 +59,8 @@ def test_atrial_ectopy_in_the_majority_is_neither_normal_nor_fibrillation(data):
 @given(st.lists(st.integers(0, 3599), min_size=1, max_size=12, unique=True))
 def test_any_positions_get_probabilities_and_families(samples):
     beats = Beats(np.sort(samples), np.empty((0, 2), np.int64), 360.0)
-    types = classify_beats(Recording.from_array(X[:3600], 360, "ecg"), beats)
+    types = join_groups(
+        [group_beats(Cleaned(X[:3600], 360), beats, slice(None))], np.arange(len(samples))
+    )
     np.testing.assert_allclose(types.probabilities.sum(axis=1), 1, atol=1e-5)
     assert set(types.families) - {-1} == set(range(len(types.waveforms)))

@@ -5,12 +5,15 @@ from hypothesis import strategies as st
 
 from cardiokit.analysis.episodes import as_episodes, paced_spans, pattern_spans, rate_spans
 from cardiokit.analysis.heart_rate import mean_rate_bpm, running_rate_bpm
+from cardiokit.analysis.kinds import KINDS
 from cardiokit.analysis.pulse_types import premature_pulses
 from cardiokit.analysis.variability import normal_intervals, variability
 from cardiokit.core.beats import Beats
 from cardiokit.core.spans import covered, merge_spans
 
 NOWHERE = merge_spans([])
+
+ECG = KINDS["ecg"]
 
 
 def beats_of(intervals_s, gaps_after=()):
@@ -24,7 +27,9 @@ def patterns(text):
     labels = np.array(list(text.replace("|", "")))
     gaps = np.cumsum([len(part) for part in text.split("|")])[:-1] - 1
     beats = beats_of(np.full(len(labels) - 1, 0.8), gaps)
-    return [(e.kind, e.beats) for e in as_episodes(pattern_spans(beats, labels, "ecg"), beats)]
+    return [
+        (e.kind, e.beats) for e in as_episodes(pattern_spans(beats, labels, ECG.patterns), beats)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +52,7 @@ def test_ectopic_patterns(text, expected):
 
 def test_slow_and_fast_episodes_and_their_rates():
     beats = beats_of(np.repeat([0.8, 1.5, 0.8, 0.4, 0.8, 0.4, 0.8], [30, 30, 30, 100, 30, 10, 30]))
-    slow, fast = as_episodes(rate_spans(beats, "ecg"), beats)
+    slow, fast = as_episodes(rate_spans(beats, ECG.pause_s), beats)
     assert (slow.kind, fast.kind) == ("bradycardia", "tachycardia")
     assert (slow.start_s, slow.end_s) == pytest.approx((25, 70), abs=3)
     assert (fast.start_s, fast.end_s) == pytest.approx((94, 134), abs=3)
@@ -55,14 +60,14 @@ def test_slow_and_fast_episodes_and_their_rates():
 
 
 def test_a_strip_can_be_slow_and_bigeminy_is_not_fast():
-    assert len(rate_spans(beats_of([1.5] * 5), "ecg")["bradycardia"]) == 1
-    assert not any(map(len, rate_spans(beats_of([0.45, 1.15] * 40), "ecg").values()))
+    assert len(rate_spans(beats_of([1.5] * 5), ECG.pause_s)["bradycardia"]) == 1
+    assert not any(map(len, rate_spans(beats_of([0.45, 1.15] * 40), ECG.pause_s).values()))
 
 
 def test_a_long_interval_is_a_pause_unless_it_holds_a_gap():
     intervals_s = [1, 1, 3, 1, 1]
-    assert rate_spans(beats_of(intervals_s), "ecg")["pause"].tolist() == [[3000, 6001]]
-    assert not len(rate_spans(beats_of(intervals_s, [2]), "ecg")["pause"])
+    assert rate_spans(beats_of(intervals_s), ECG.pause_s)["pause"].tolist() == [[3000, 6001]]
+    assert not len(rate_spans(beats_of(intervals_s, [2]), ECG.pause_s)["pause"])
     assert mean_rate_bpm(beats_of(intervals_s, [2]).intervals_s) == 60
 
 
@@ -70,7 +75,10 @@ def test_a_long_interval_is_a_pause_unless_it_holds_a_gap():
 def test_nothing_crosses_an_unusable_span(steps):
     labels = np.array([label.replace("|", "N") for _, label in steps] + ["N"])
     beats = beats_of([s for s, _ in steps], [k for k, (_, c) in enumerate(steps) if c == "|"])
-    found = [*rate_spans(beats, "ecg").values(), *pattern_spans(beats, labels, "ecg").values()]
+    found = [
+        *rate_spans(beats, ECG.pause_s).values(),
+        *pattern_spans(beats, labels, ECG.patterns).values(),
+    ]
     assert not covered(beats.unusable, *np.vstack([*found, paced_spans(beats, labels)]).T).any()
     gaps = np.isnan(beats.intervals_s)
     assert np.isnan(running_rate_bpm(beats.intervals_s)[gaps]).all()

@@ -11,7 +11,7 @@ import cardiokit
 from cardiokit.core.spans import within
 from cardiokit.evaluation import ec57
 from cardiokit.io import read_annotations
-from cardiokit.io.catalogue.references import read_capnobase
+from training.references import read_capnobase
 
 
 @pytest.mark.parametrize(("kind", "floor"), [("ecg", 0.98), ("ppg", 0.999)])

@@ -7,9 +7,9 @@ import cardiokit
 from cardiokit.analysis.findings import clock, duration, percent
 from cardiokit.analysis.samples import simulated_ppg
 from cardiokit.core.spans import covered, merge_spans, within
-from cardiokit.io.catalogue.references import read_capnobase, read_noise
 from cardiokit.io.formats.wfdb_marks import read_annotations
 from cardiokit.io.recordings import open_recording
+from training.references import read_capnobase, read_noise
 
 RATE_HZ = 360
 TIME_S = np.arange(90 * RATE_HZ) / RATE_HZ

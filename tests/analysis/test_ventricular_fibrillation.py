@@ -4,9 +4,9 @@ import pytest
 from cardiokit.analysis.ventricular_fibrillation import detect_vf
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording
-from cardiokit.io.catalogue.references import NOISE_RATE_HZ, read_capnobase, read_noise
 from cardiokit.io.recordings import open_recording
 from cardiokit.signal.filters import resample
+from training.references import NOISE_RATE_HZ, read_capnobase, read_noise
 
 RATE_HZ = 250
 TIME_S = np.arange(120 * RATE_HZ) / RATE_HZ

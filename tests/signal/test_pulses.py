@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.spans import within
 from cardiokit.evaluation.ec57 import compare, gross
-from cardiokit.io.catalogue.references import read_capnobase
 from cardiokit.io.recordings import open_recording
 from cardiokit.signal.filters import bandpass
 from cardiokit.signal.ppg.detector import detect_pulses
 from cardiokit.signal.qrs.detector import detect_beats
 from tests.signal.synthetic_ppg import ppg
+from training.references import read_capnobase
 
 REGULAR_S = np.arange(0.5, 39.5, 0.8)
 

@@ -8,11 +8,11 @@ from cardiokit.core.errors import CardiokitError
 from cardiokit.core.recording import Recording
 from cardiokit.core.spans import covered, within
 from cardiokit.evaluation import ec57
-from cardiokit.io.catalogue.references import read_capnobase, read_noise
 from cardiokit.io.formats.wfdb_marks import read_annotations
 from cardiokit.io.recordings import open_recording
 from cardiokit.signal.detection import find_beats
 from cardiokit.signal.qrs.detector import detect_beats
+from training.references import read_capnobase, read_noise
 
 RATE_HZ = 360
 TIME_S = np.arange(60 * RATE_HZ) / RATE_HZ

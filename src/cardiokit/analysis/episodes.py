@@ -9,27 +9,11 @@ import numpy as np
 from cardiokit.analysis.heart_rate import running_rate_bpm
 from cardiokit.core.arrays import Floats, Ints, Texts
 from cardiokit.core.beats import Beats
-from cardiokit.core.recording import SignalKind
 from cardiokit.core.spans import counted, merge_spans, spans_of
 from cardiokit.signal.filters import moving_mean
 
-PAUSE_S = {"ecg": 2.0, "ppg": 2.5}  # one beat too weak to reach the skin doubles a pulse interval
 SLOW_BPM, FAST_BPM = 50, 100
 SUSTAINED_S = 15.0
-
-#: Regular expressions over the beats' labels.
-PATTERNS: Mapping[SignalKind, Mapping[str, str]] = {
-    "ecg": {
-        "ventricular_run": "V{3,}",
-        "ventricular_couplet": "(?<!V)VV(?!V)",
-        "bigeminy": "(?<!V)V(NV(?!V)){2,}",
-        "trigeminy": "(?<!V)V(NNV(?!V)){2,}",
-        "supraventricular_run": "S{3,}",
-        "supraventricular_couplet": "(?<!S)SS(?!S)",
-        "supraventricular_bigeminy": "(?<!S)S(NS(?!S)){2,}",
-    },
-    "ppg": {"premature_run": "Q{3,}", "premature_bigeminy": "(?<!Q)Q(NQ(?!Q)){2,}"},
-}
 
 _LAPSE_BEATS = 8  # a slow or fast episode outlives so brief a return to the usual rate
 _PACED_CONTEXT, _PACED_SHARE, _FEWEST_PACED = 21, 0.3, 5
@@ -65,10 +49,10 @@ def as_episodes(spans: Mapping[str, Ints], beats: Beats) -> tuple[Episode, ...]:
     return tuple(sorted(episodes, key=lambda episode: episode.start_s))
 
 
-def rate_spans(beats: Beats, kind: SignalKind) -> dict[str, Ints]:
+def rate_spans(beats: Beats, pause_s: float) -> dict[str, Ints]:
     """Pauses, bradycardia and tachycardia. None of them crosses an unusable span."""
     intervals_s = beats.intervals_s
-    paused = np.flatnonzero(intervals_s >= PAUSE_S[kind])
+    paused = np.flatnonzero(intervals_s >= pause_s)
     rate_bpm = running_rate_bpm(intervals_s)
     shortest_s = min(SUSTAINED_S, float(np.nansum(intervals_s)) / 2)  # a strip can have one
 
@@ -84,11 +68,11 @@ def rate_spans(beats: Beats, kind: SignalKind) -> dict[str, Ints]:
     }
 
 
-def pattern_spans(beats: Beats, labels: Texts, kind: SignalKind) -> dict[str, Ints]:
-    """Where the `PATTERNS` occur, from their first beat to their last."""
+def pattern_spans(beats: Beats, labels: Texts, patterns: Mapping[str, str]) -> dict[str, Ints]:
+    """Where the named patterns of labels occur, from their first beat to their last."""
     stretches = [(first, "".join(labels[first:after])) for first, after in _unbroken(beats)]
     found = {}
-    for name, pattern in PATTERNS[kind].items():
+    for name, pattern in patterns.items():
         search = re.compile(pattern).finditer
         matches = [
             (at + m.start(), at + m.end() - 1) for at, text in stretches for m in search(text)

@@ -66,15 +66,12 @@ def signal_line(analysis: Analysis) -> str:
 
 def headline(analysis: Analysis) -> list[tuple[str, str]]:
     """The main figures by name, without those that the recording cannot support."""
-    ecg = analysis.kind == "ecg"
-    figures = [("Beats" if ecg else "Pulses", f"{len(analysis.labels):,}")]
+    figures = [(analysis.traits.beats, f"{len(analysis.labels):,}")]
     if analysis.heart_rate_bpm is not None:
         figures.append(("Mean rate", f"{analysis.heart_rate_bpm:.0f} bpm"))
     burden = analysis.ectopic_burden
-    shares = {"V beats": burden["V"], "S beats": burden["S"]}
-    shares = (shares if ecg else {"Premature": burden["premature"]}) | {
-        "AF burden": analysis.af_burden
-    }
+    shares = {f"{name} beats": burden[name] for name in analysis.traits.origins[::-1]}
+    shares = (shares or {"Premature": burden["premature"]}) | {"AF burden": analysis.af_burden}
     figures += [(name, percent(share)) for name, share in shares.items() if share is not None]
     if analysis.hrv is not None:
         figures.append(("SDNN", f"{analysis.hrv['sdnn_ms']:.0f} ms"))
@@ -88,19 +85,21 @@ def most_telling(episodes: Sequence[Episode]) -> Episode:
     return max(episodes, key=lambda episode: episode.duration_s)
 
 
-def describe(analysis: Analysis, rate_doubt: Finding | None) -> Iterator[Finding]:
+def describe(analysis: Analysis) -> tuple[Finding, ...]:
     """One finding for each kind of thing that is there, and for each figure that is missing."""
+    rank = {kind: k - len(ALERTS) for k, kind in enumerate(ALERTS)}
+    findings = (*_findings(analysis), *analysis.annotations.findings)
+    return tuple(sorted(findings, key=lambda finding: rank.get(finding.kind, 0)))
+
+
+def _findings(analysis: Analysis) -> Iterator[Finding]:
     found = {
         kind: Finding(kind, f"{title}: {_extent(episodes)}.{_remark(analysis, episodes)}")
         for kind, title in TITLES.items()
         if (episodes := analysis.episodes_of(kind))
     }
     unusable = found.pop("unusable", None)
-    if vf := found.pop("vf", None):
-        yield vf
-    if rate_doubt:
-        yield rate_doubt
-    if analysis.heart_rate_bpm is None and not vf:
+    if analysis.heart_rate_bpm is None and "vf" not in found:
         yield Finding(
             "no_heartbeat",
             f"No heartbeat could be read in this {analysis.kind.upper()}. "
@@ -134,23 +133,19 @@ def _extent(episodes: Sequence[Episode]) -> str:
 
 
 def _remark(analysis: Analysis, episodes: Sequence[Episode]) -> str:
-    match episodes[0].kind, analysis.kind:
-        case "vf", _:
-            return " No rate includes it. Check the signal: rhythmic artefact can resemble it."
-        case "af", kind:
-            proof = " A pulse shows only irregularity; it takes an ECG to confirm it."
-            burden = f" The burden is {percent(analysis.af_burden or 0)} of the analysable time."
-            return burden + (proof if kind == "ppg" else "")
-        case "pause", "ppg":
-            return " Beats too weak to reach the sensor look the same."
-        case "ventricular_run", _:
+    remark = analysis.traits.remarks.get(episodes[0].kind, "")
+    match episodes[0].kind:
+        case "af":
+            burden = percent(analysis.af_burden or 0)
+            return f" The burden is {burden} of the analysable time.{remark}"
+        case "ventricular_run":
             fastest = max(episode.rate_bpm or 0 for episode in episodes)
             fast = f" At up to {fastest:.0f} bpm, this may be ventricular tachycardia."
             return fast if fastest > FAST_BPM else ""
-        case "unusable", _:
+        case "unusable":
             share = percent(1 - analysis.analysable_s / analysis.duration_s)
             return f" Every figure leaves out this {share} of the recording."
-    return ""
+    return remark
 
 
 def _ectopy(analysis: Analysis) -> Iterator[Finding]:
@@ -161,6 +156,6 @@ def _ectopy(analysis: Analysis) -> Iterator[Finding]:
         if count := analysis.beat_counts[label]:
             message = f"{origin.capitalize()} ectopic beats ({label}): {amount(count)}."
             yield Finding(f"{origin}_ectopy", message)
-    if analysis.kind == "ppg" and (count := int(analysis.premature.sum())):
+    if not analysis.traits.origins and (count := int(analysis.premature.sum())):
         message = f"Premature pulses (Q): {amount(count)}. A pulse does not show their origin."
         yield Finding("premature_pulses", message)

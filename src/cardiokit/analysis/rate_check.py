@@ -19,7 +19,7 @@ _PROBE_S, _CLEAR_SHARE, _FEWEST_BEATS = 30, 0.9, 10
 _CYCLE, _STEADY = 6, 0.1  # bigeminy and trigeminy also repeat after six beats
 
 
-def doubt_rate(recording: Recording, beats: Beats, fibrillating: bool) -> Finding | None:
+def doubt_rate(recording: Recording, beats: Beats, fibrillating: bool) -> list[Finding]:
     """A finding if the sampling rate makes the heart rate implausible.
 
     A `fibrillating` heart really is too fast, so that casts no doubt.
@@ -29,13 +29,13 @@ def doubt_rate(recording: Recording, beats: Beats, fibrillating: bool) -> Findin
         rates_bpm.insert(0, _hidden_rate_bpm(recording))
     for rate_bpm in rates_bpm:
         if rate_bpm < SLOWEST_BPM or (rate_bpm > FASTEST_BPM and not fibrillating):
-            return Finding(
-                "implausible_rate",
+            message = (
                 f"The stated sampling rate of {recording.rate_hz:g} Hz implies a heart rate of "
                 f"{rate_bpm:.0f} bpm, which is implausible short of a grave arrhythmia. If the "
-                "sampling rate is wrong, so is every result: check it and --fs.",
+                "sampling rate is wrong, so is every result: check it and --fs."
             )
-    return None
+            return [Finding("implausible_rate", message)]
+    return []
 
 
 def _hidden_rate_bpm(recording: Recording) -> float:

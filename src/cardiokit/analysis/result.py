@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from cardiokit.analysis.beat_types import BeatTypes
 from cardiokit.analysis.episodes import Episode
 from cardiokit.analysis.heart_rate import mean_rate_bpm, running_rate_bpm
-from cardiokit.core.arrays import Bools, Floats, Texts
-from cardiokit.core.beats import BEAT_CLASSES, Beats
+from cardiokit.analysis.kinds import KINDS
+from cardiokit.core.annotations import Annotations
+from cardiokit.core.arrays import Bools, Floats
+from cardiokit.core.beats import BEAT_CLASSES
 from cardiokit.core.files import plain
 from cardiokit.core.findings import NOT_A_DEVICE, Finding
-from cardiokit.core.recording import SignalKind
 from cardiokit.core.spans import covered, merge_spans
 from cardiokit.core.version import __version__
 
@@ -32,22 +34,30 @@ class Analysis:
     it; everywhere else fibrillation counts as analysable.
     """
 
-    name: str
-    kind: SignalKind
-    channel: str
-    duration_s: float
+    annotations: Annotations = field(repr=False)
     analysable_s: float
     af_burden: float | None  # of the analysable time
-    beats: Beats = field(repr=False)
-    labels: Texts = field(repr=False)
-    types: BeatTypes | None = field(repr=False)  # probabilities and families; None for a PPG
     premature: Bools = field(repr=False)  # per beat: S or V, or an early pulse
     normal: Bools = field(repr=False)  # per interval: counts towards HRV
     hrv: dict[str, float] | None = field(repr=False)
     episodes: tuple[Episode, ...] = field(repr=False)
     findings: tuple[Finding, ...] = ()
+    name: str = ""
+    leads: tuple[str, ...] = ("",)  # the names of those read, the main one first
+    start_time: datetime | None = None
     source: str | None = None  # the file, as the user named it
     folder: Path | None = None  # where its files are, if any were written
+
+    kind = property(attrgetter("annotations.kind"), doc='Either "ecg" or "ppg".')
+    beats = property(attrgetter("annotations.beats"), doc="Their positions and the gaps.")
+    labels = property(attrgetter("annotations.labels"), doc="N, S, V, F or Q for each beat.")
+    types = property(attrgetter("annotations.types"), doc="Probabilities and families, or None.")
+    channel = property(lambda self: self.leads[0], doc="The main lead.")
+    traits = property(lambda self: KINDS[self.kind], doc="What goes with this kind of signal.")
+
+    @property
+    def duration_s(self) -> float:
+        return self.annotations.n_samples / self.beats.rate_hz
 
     @property
     def time_s(self) -> Floats:
@@ -71,8 +81,8 @@ class Analysis:
     @property
     def ectopic_burden(self) -> dict[str, float | None]:
         """Shares of all beats. A pulse shows prematurity, but not its origin."""
-        n_beats, typed = len(self.labels), self.kind == "ecg"
-        counts = {name: self.beat_counts[name] if typed else None for name in "SV"}
+        n_beats, origins = len(self.labels), self.traits.origins
+        counts = {name: self.beat_counts[name] if name in origins else None for name in "SV"}
         counts["premature"] = int(self.premature.sum())
         return {k: n / n_beats if n_beats and n is not None else None for k, n in counts.items()}
 
@@ -93,7 +103,7 @@ class Analysis:
             "min_rate_bpm": [np.fmin.reduce(part, initial=np.nan) for part in running],
             "max_rate_bpm": [np.fmax.reduce(part, initial=np.nan) for part in running],
         }
-        counted = {name: self.labels == name for name in ("SV" if self.kind == "ecg" else "")}
+        counted = {name: self.labels == name for name in self.traits.origins}
         counted = {"beats": np.ones_like(self.premature), "premature": self.premature, **counted}
         return {
             "start_s": edges_s[:-1],
@@ -111,6 +121,8 @@ class Analysis:
                 "source": self.source,
                 "kind": self.kind,
                 "channel": self.channel,
+                "leads": self.leads,
+                "start_time": self.start_time and self.start_time.isoformat(),
                 "sampling_rate_hz": self.beats.rate_hz,
                 "duration_s": self.duration_s,
                 "analysable_s": self.analysable_s,

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from cardiokit.analysis.shipped_trees import load_trees
 from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording
-from cardiokit.core.spans import clip_spans, counted, covered, merge_spans, spans_of
+from cardiokit.core.spans import NO_SPANS, counted, covered, merge_spans, spans_of
 from cardiokit.core.trees import Trees
+from cardiokit.core.weights import Weights
 from cardiokit.features.rhythm.oscillation import (
     HOP,
     half_overlapping,
@@ -15,14 +15,14 @@ from cardiokit.features.rhythm.oscillation import (
     oscillation,
     slope_occupancy,
 )
+from cardiokit.signal.cleaning import MONITOR_HZ, Cleaned
 from cardiokit.signal.filters import moving_max, moving_mean
-from cardiokit.signal.monitor import MONITOR_HZ, monitor_band
 from cardiokit.signal.pieces import Piece, map_pieces
 from cardiokit.signal.viterbi import find_episodes
 
-WEIGHTS = "ventricular_fibrillation"
+WEIGHTS = Weights("ventricular_fibrillation", inputs="oscillation 1")
 
-_MARGIN_S = 30.0
+_MARGIN_S = 60.0
 _BUSY = 0.66  # slope occupancy
 _PRIOR = -1.0  # log odds: fibrillation is rarer in use than in training
 _SEPARATE_BEATS = -8.5  # the log odds of a window that is not worth scoring
@@ -41,13 +41,12 @@ def detect_vf(recording: Recording, beats: Beats, model: Trees | None = None) ->
     """
     if recording.kind != "ecg":
         return np.empty((0, 2))
-    trees = model or load_trees(WEIGHTS, "windows")
-    pieces = map_pieces(recording, lambda piece: _in_piece(piece, beats, trees), margin_s=_MARGIN_S)
-    spans = merge_spans(*pieces)
-    gaps = spans.ravel()[1:-1].reshape(-1, 2)
-    silent = counted(gaps, beats.samples) == 0
-    short = np.diff(gaps)[:, 0] <= _LONGEST_BRIDGE_S * recording.rate_hz
-    return merge_spans(spans, gaps[silent & short]) / recording.rate_hz
+
+    def in_piece(piece: Piece) -> Ints:
+        near = beats.between(piece.first, piece.first + len(piece.x))
+        return piece.own(vf_spans(Cleaned(piece.x, recording.rate_hz), near, model))
+
+    return merge_spans(*map_pieces(recording, in_piece, margin_s=_MARGIN_S)) / recording.rate_hz
 
 
 def worth_scoring(ecg: Floats) -> Bools:
@@ -60,18 +59,20 @@ def window_rows(ecg: Floats, chosen: Bools) -> Floats:
     return np.hstack([oscillation(half_overlapping(x)[chosen]) for x in (ecg, levelled(ecg))])
 
 
-def _in_piece(piece: Piece, beats: Beats, trees: Trees) -> Ints:
-    ecg = monitor_band(piece.x, beats.rate_hz)
+def vf_spans(clean: Cleaned, beats: Beats, model: Trees | None = None) -> Ints:
+    """`detect_vf` for a signal that is already cleaned, in samples."""
+    ecg, trees = clean.monitor, model or Trees(**WEIGHTS.parts()["windows"])
     scored = worth_scoring(ecg)
     if not scored.any():
-        return np.empty((0, 2), np.int64)
+        return NO_SPANS
     log_odds = np.full(len(scored), _SEPARATE_BEATS)
     log_odds[scored] = trees.sums(window_rows(ecg, scored))[:, 0] + _PRIOR
     # Each window answers for its middle half, and the outer two for the ends as well.
     edges = ((np.arange(len(scored) + 1) + 0.5) * HOP * beats.rate_hz / MONITOR_HZ).astype(np.int64)
-    edges[[0, -1]] = 0, len(piece.x)
-    edges += piece.first
+    edges[[0, -1]] = 0, len(clean.x)
     unusable = covered(beats.unusable, edges[:-1], edges[1:]) / np.diff(edges)
     doubt = np.interp(unusable, [0, 1], [_DOUBT_AMONG_BEATS, _DOUBT_IF_UNUSABLE])
     spans = edges[spans_of(find_episodes(log_odds, _SWITCH_COST, doubt))]
-    return clip_spans(spans, piece.start, piece.stop)
+    gaps = spans.ravel()[1:-1].reshape(-1, 2)
+    short = np.diff(gaps)[:, 0] <= _LONGEST_BRIDGE_S * beats.rate_hz
+    return merge_spans(spans, gaps[short & (counted(gaps, beats.samples) == 0)])

@@ -1,6 +1,6 @@
 """`cardiokit.analyze`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -10,16 +10,16 @@ from typing import Any, NamedTuple, overload
 from cardiokit.analysis.batch import folders
 from cardiokit.analysis.batch.inputs import Input, Options, Record, identify, is_single, listed
 from cardiokit.analysis.batch.table import Batch, Outcome, table_figures, table_path, write_table
+from cardiokit.analysis.detect import detect
 from cardiokit.analysis.files import write_beats, write_marks
-from cardiokit.analysis.reading import analyze_recording
 from cardiokit.analysis.result import Analysis
+from cardiokit.analysis.summarise import summarise
 from cardiokit.api.inputs import output_folder
 from cardiokit.core import progress
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.files import to_json
 from cardiokit.core.parallel import map_tasks, single_threaded_libraries, workers
 from cardiokit.core.recording import Recording, SignalKind
-from cardiokit.io.recordings import open_recording
 
 
 class _Task(NamedTuple):
@@ -43,7 +43,8 @@ def analyze(  # type: ignore[misc]
     report: bool = True,
     fs: float | None = None,
     kind: SignalKind | None = None,
-    channel: str | None = None,
+    channel: str | Sequence[str] | None = None,
+    beats: str | Path | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Analysis | Batch:
@@ -54,7 +55,8 @@ def analyze(  # type: ignore[misc]
     records : a path, an array or a `Recording`; a list of those; or a folder
     out : a folder that gets `<stem>/` for each record; nothing is written without it
     report : whether to write `report.html`
-    fs, kind, channel : as in `cardiokit.io.open_recording`
+    fs, kind, channel : as in `cardiokit.io.open_recording`; `channel` may list several leads
+    beats : a `beats.csv` or WFDB annotation file, or a folder of them, to take the beats from
 
     Returns
     -------
@@ -65,7 +67,9 @@ def analyze(  # type: ignore[misc]
     folder = output_folder(out)
     if folder and scheduler:
         folder = folder.absolute()  # the workers have another working folder
-    options = Options(report, None if fs is None else float(fs), kind, channel)
+    channels = (channel,) if isinstance(channel, str) else tuple(channel or ())
+    given = None if beats is None else Path(beats).expanduser()
+    options = Options(report, None if fs is None else float(fs), kind, channels, given)
     with workers(jobs, scheduler), single_threaded_libraries():
         if is_single(records):
             return _analyze_single(records, folder, options)  # type: ignore[arg-type]
@@ -89,6 +93,8 @@ def _analyze_batch(records: Iterable[Record], out: Path | None, options: Options
     entries = list(_entries(records, options))
     if not entries:
         raise CardiokitError("There is no record to analyse. Give a file, an array or a folder.")
+    if len(entries) > 1 and options.beats and options.beats.is_file():
+        raise CardiokitError("--beats names one record's beats. For several, give their folder.")
     inputs = {file for entry in entries if isinstance(entry, _Task) for file in entry.input.files}
     if out is not None:
         out.mkdir(parents=True, exist_ok=True)
@@ -121,7 +127,7 @@ def _entries(records: Iterable[Record], options: Options) -> Iterator[_Task | Ou
             except Exception as error:
                 yield _failure(_label(record, number), error)
                 continue
-            if not found.files:  # equal arrays are still separate records
+            if not isinstance(found.record, Path):  # equal arrays are still separate records
                 found = found._replace(claim=_unseen(found.claim, seen))
             if found.claim.source not in seen:
                 seen.add(found.claim.source)
@@ -153,9 +159,16 @@ def _attempt(task: _Task, options: Options) -> Outcome:
 
 
 def _run(task: _Task, options: Options) -> Analysis:
-    record, files, claim = task.input
-    recording = open_recording(record, fs=options.fs, kind=options.kind, channel=options.channel)
-    analysis = replace(analyze_recording(recording), source=task.source if files else None)
+    record, _, claim, beats = task.input
+    leads = options.open(record)
+    annotations = detect(leads)
+    if beats:
+        from cardiokit.analysis.given_beats import with_given_beats
+
+        annotations = with_given_beats(annotations, beats)
+    source = task.source if isinstance(record, Path) else None
+    analysis = replace(summarise(annotations), name=leads.main.name, source=source)
+    analysis = replace(analysis, leads=leads.names[:1], start_time=leads.start_time)
     if task.folder is None:
         return analysis
     with folders.scratch_folder(task.folder.parent, claim) as scratch:
@@ -165,7 +178,7 @@ def _run(task: _Task, options: Options) -> Analysis:
         if options.report:
             from cardiokit.report.holter import holter_page
 
-            html = holter_page(analysis, recording).html()
+            html = holter_page(analysis, leads.main).html()
             (scratch / folders.REPORT).write_text(html, encoding="utf-8", errors="replace")
         return replace(analysis, folder=folders.publish(scratch, task.folder, claim))
 

@@ -51,7 +51,7 @@ def score(
         found = read_beat_set(tests[name], fs or truth.rate_hz)
         beats = truth.time_s, found.time_s, truth.classes, found.classes
         for each, scored in records.items():
-            scored[name] = compare(*beats, mode=each, skip_s=truth.flutter_s)
+            scored[name] = compare(*beats, mode=each, skip_s=truth.rhythms_s.get("vf", ()))
     findings = [
         Finding(kind, f"Not scored, having no {what}: {listing(absent, 8)}.")
         for kind, what, absent in (

@@ -30,7 +30,12 @@ def analyze(
     report: Annotated[bool, Option(help="Write report.html.")] = True,
     fs: opt.Rate = None,
     kind: opt.Kind = None,
-    channel: opt.Channel = None,
+    channel: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A lead to read. Repeatable. Default: all.")
+    ] = None,
+    beats: Annotated[
+        Path | None, Option(metavar="FILE", help="Take the beats from beats.csv or annotations.")
+    ] = None,
     jobs: opt.Jobs = None,
     scheduler: opt.Scheduler = None,
     json: opt.Json = False,
@@ -47,6 +52,7 @@ def analyze(
             fs=fs,
             kind=kind,
             channel=channel,
+            beats=beats,
             jobs=jobs,
             scheduler=scheduler,
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cardiokit.core.arrays import Floats, Ints
+from cardiokit.core.spans import clip_spans
 
 BEAT_CLASSES = ("N", "S", "V", "F", "Q")
 
@@ -30,3 +31,10 @@ class Beats:
         """Time from each beat to the next; NaN where an unusable span lies between them."""
         spans_before = np.searchsorted(self.unusable[:, 0], self.samples)
         return np.where(np.diff(spans_before) == 0, np.diff(self.time_s), np.nan)
+
+    def between(self, start: int, stop: int) -> "Beats":
+        """The beats and unusable spans from `start` to `stop`, counted from `start`."""
+        low, high = np.searchsorted(self.samples, [start, stop])
+        unusable = self.unusable[(self.unusable[:, 1] > start) & (self.unusable[:, 0] < stop)]
+        unusable = clip_spans(unusable, start, stop)
+        return Beats(self.samples[low:high] - start, unusable - start, self.rate_hz)

@@ -19,15 +19,9 @@ class Perceptron(NamedTuple):
     biases: list[Floats]
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Floats], name: str) -> Perceptron:
-        """Read what `arrays(name)` wrote."""
-        layers = range(sum(key.startswith(f"{name}.weights") for key in arrays))
-        return cls(*([arrays[f"{name}.{part}{k}"] for k in layers] for part in cls._fields))
-
-    def arrays(self, name: str) -> dict[str, Floats]:
-        """The layers under keys that start with `name`, for `np.savez`."""
-        parts = self._asdict().items()
-        return {f"{name}.{part}{k}": a for part, layers in parts for k, a in enumerate(layers)}
+    def from_arrays(cls, arrays: Mapping[str, Floats]) -> Perceptron:
+        """Read `weights0`, `biases0`, `weights1` and so on."""
+        return cls(*([arrays[f"{p}{k}"] for k in range(len(arrays) // 2)] for p in cls._fields))
 
     def logits(self, rows: Floats) -> Floats:
         """The last layer's output, as (n_rows, n_outputs)."""

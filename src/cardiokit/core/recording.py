@@ -16,6 +16,7 @@ from cardiokit.core.errors import CardiokitError
 from cardiokit.core.findings import Finding
 
 SignalKind = Literal["ecg", "ppg"]
+_MILLIVOLTS = {"v": 1e3, "mv": 1.0, "uv": 1e-3, "μv": 1e-3, "nv": 1e-6}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Recording:
     n_samples: int
     reader: Callable[[int, int], Floats] = field(repr=False)
     findings: tuple[Finding, ...] = ()
+    unit: str = ""  # as the file spells it
 
     def __post_init__(self) -> None:
         if not 0 < self.rate_hz < np.inf:
@@ -60,6 +62,11 @@ class Recording:
     @property
     def duration_s(self) -> float:
         return self.n_samples / self.rate_hz
+
+    @property
+    def millivolts(self) -> float | None:
+        """How many millivolts one unit is; None if the file names no voltage."""
+        return _MILLIVOLTS.get(self.unit.strip("[]() ").casefold())
 
     def read(self, start: int = 0, stop: int | None = None) -> Floats:
         """Samples `start` to `stop` as float64, clipped to the recording. Do not write to them."""

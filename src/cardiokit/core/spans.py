@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 from cardiokit.core.arrays import Bools, Ints
 
+NO_SPANS: Ints = np.empty((0, 2), np.int64)
+
 
 def spans_of(mask: Bools) -> Ints:
     """The runs of true values."""
@@ -23,7 +25,7 @@ def merge_spans(*span_sets: ArrayLike, gap: int = 0) -> Ints:
     return np.column_stack([spans[np.append(True, apart), 0], reach[np.append(apart, True)]])
 
 
-def clip_spans(spans: Ints, start: int, stop: int) -> Ints:
+def clip_spans(spans: ArrayLike, start: int, stop: int) -> Ints:
     """The parts of the spans between `start` and `stop`."""
     return merge_spans(np.clip(spans, start, stop))
 
@@ -36,6 +38,17 @@ def widen_spans(spans: Ints, margin: int, n_samples: int) -> Ints:
 def invert_spans(spans: Ints, n_samples: int) -> Ints:
     """What the spans leave of the signal."""
     return merge_spans(np.concatenate([[0], spans.ravel(), [n_samples]]))
+
+
+def subtract_spans(spans: Ints, others: Ints) -> Ints:
+    """The parts of `spans` that lie in none of the `others`."""
+    end = int(max(spans.max(initial=0), others.max(initial=0)))
+    return invert_spans(merge_spans(invert_spans(spans, end), others), end)
+
+
+def total(spans: Ints) -> int:
+    """How many samples the spans hold."""
+    return int(np.diff(spans).sum())
 
 
 def within(samples: ArrayLike, spans: Ints) -> Bools:
@@ -56,6 +69,6 @@ def holding(spans: Ints, positions: Ints, fewest: int = 1) -> Ints:
 def covered(spans: Ints, start: ArrayLike, stop: ArrayLike) -> Ints:
     """How many samples of each window from `start` to `stop` lie in a span."""
     edges = np.concatenate([[-1], spans.ravel()])
-    total = np.cumsum(np.diff(edges, prepend=-1) * (np.arange(len(edges)) % 2 == 0))
-    until_start, until_stop = (np.interp(np.asarray(at), edges, total) for at in (start, stop))
+    so_far = np.cumsum(np.diff(edges, prepend=-1) * (np.arange(len(edges)) % 2 == 0))
+    until_start, until_stop = (np.interp(np.asarray(at), edges, so_far) for at in (start, stop))
     return np.rint(until_stop - until_start).astype(np.int64)

@@ -20,11 +20,11 @@ _NO_ANNOTATORS = {*BINARY_FORMATS, *TEXT_SUFFIXES, "", ".dat", ".json", ".html",
 
 
 class BeatSet(NamedTuple):
-    """One record's beats in time order. `rate_hz` is None for a table, which holds times."""
+    """One record's beats in time order. A table has no `rate_hz`, and may have no `classes`."""
 
     time_s: Floats
-    classes: Texts
-    flutter_s: Floats
+    classes: Texts | None
+    rhythms_s: dict[str, Floats]  # spans of "vf" and "af", where the file marks such rhythms
     rate_hz: float | None
 
 
@@ -59,19 +59,21 @@ def beat_files(path: Path, annotator: str | None = None) -> dict[str, Path]:
 def read_beat_set(path: Path, fs: float | None = None) -> BeatSet:
     """Read annotations, or a table with the columns `time_s` and, optionally, `label`."""
     if path.suffix.lower() in TEXT_SUFFIXES:
-        return BeatSet(*_read_beat_table(path), np.empty((0, 2)), None)
+        return BeatSet(*_read_beat_table(path), {}, None)
     if path.suffix.lower() in _NO_ANNOTATORS:
         raise CardiokitError(f"{path} is no annotation file. Give one like 100.atr, or beats.csv.")
     marks = read_annotations(path, fs=fs)
-    flutter_s = marks.flutter_spans() / marks.rate_hz
-    return BeatSet(marks.beat_time_s, marks.beat_classes, flutter_s, marks.rate_hz)
+    spans, names = marks.rhythms()
+    rhythms = {"vf": marks.flutter_spans(), "af": spans[names == "AFIB"]}
+    rhythms_s = {k: v / marks.rate_hz for k, v in rhythms.items() if len(v) or len(names)}
+    return BeatSet(marks.beat_time_s, marks.beat_classes, rhythms_s, marks.rate_hz)
 
 
 def _record(path: Path) -> str:
     return path.absolute().parent.name if path.name == _BEATS_FILE else path.stem
 
 
-def _read_beat_table(path: Path) -> tuple[Floats, Texts]:
+def _read_beat_table(path: Path) -> tuple[Floats, Texts | None]:
     with open_text(path) as file:
         if "time_s" in file.readline() and not file.read(1_000).strip():  # no beat was found
             return np.empty(0), np.empty(0, str)
@@ -81,7 +83,7 @@ def _read_beat_table(path: Path) -> tuple[Floats, Texts]:
         raise CardiokitError(f"{path} has no time_s in {lines(cells.index[time_s.isna()])}.")
     order = np.argsort(time_s.to_numpy(), kind="stable")
     if (column := match_column(cells, "label")) is None:
-        return time_s.to_numpy()[order], np.full(len(order), "Q")
+        return time_s.to_numpy()[order], None
     classes = cells[column].map(AAMI_CLASS)
     if classes.isna().any():
         raise CardiokitError(

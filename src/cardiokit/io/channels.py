@@ -45,6 +45,19 @@ def _mentioned_kind(text: str) -> SignalKind | None:
     return "ecg" if ecg and not ppg else "ppg" if ppg and not ecg else None
 
 
+def choose_leads(
+    channels: Sequence[Channel], file_name: str, kind: SignalKind | None, wanted: Sequence[str]
+) -> list[Choice]:
+    """The `wanted` channels, else the best one and, if that is an ECG, the other named leads."""
+    named = [choose_channel(channels, file_name, kind, name) for name in wanted]
+    main, *others = named or [choose_channel(channels, file_name, kind, None)]
+    if others and any(choice.kind != "ecg" for choice in named):
+        raise CardiokitError("Only ECG leads are read together. Give --channel once for a PPG.")
+    leads = [k for k, c in enumerate(channels) if main.kind == stated_kind(c.name) == "ecg"]
+    positions = dict.fromkeys([choice.position for choice in named] or leads)
+    return [main, *(Choice(k, "ecg", ()) for k in positions if k != main.position)]
+
+
 def choose_channel(
     channels: Sequence[Channel], file_name: str, kind: SignalKind | None, wanted: str | None
 ) -> Choice:
@@ -109,9 +122,9 @@ def _implied_kind(channel: Channel, names: Sequence[str], file_name: str) -> Sig
         return "ecg" if stated == "ecg" else "ppg"
     if any("ambient" in name.casefold() for name in names):  # only optical sensors record it
         return "ppg"
-    if mentioned := _mentioned_kind(channel.hint) or _mentioned_kind(file_name):
+    if mentioned := _mentioned_kind(f"{channel.unit} {channel.hint}") or _mentioned_kind(file_name):
         return mentioned
-    return "ecg" if _ELECTRICAL.search(f"{channel.name} {channel.hint}") else None
+    return "ecg" if _ELECTRICAL.search(" ".join(channel)) else None
 
 
 def _position(names: Sequence[str], wanted: str, file_name: str) -> int:

@@ -1,7 +1,9 @@
 """Opening a recording in any supported format."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 
@@ -9,13 +11,14 @@ from numpy.typing import ArrayLike
 
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.findings import Finding
+from cardiokit.core.leads import Leads
 from cardiokit.core.recording import Recording, SignalKind
-from cardiokit.io.channels import choose_channel
+from cardiokit.io.channels import Choice, choose_leads
 from cardiokit.io.formats.array_files import array_source, matlab_source, npy_source
 from cardiokit.io.formats.edf import edf_source
 from cardiokit.io.formats.text.signals import text_source
 from cardiokit.io.formats.wfdb_records import wfdb_source
-from cardiokit.io.source import Source
+from cardiokit.io.source import Source, Trace
 
 BINARY_FORMATS: dict[str, Callable[[Path], Source]] = {
     ".hea": wfdb_source,
@@ -47,16 +50,40 @@ def open_recording(
     channel : str, optional
         A channel's name, or its number from 1. By default lead II, else the first of its kind.
     """
-    if isinstance(source, Recording):
-        return source
+    return open_leads(source, fs=fs, kind=kind, channels=[channel] if channel else (), most=1).main
+
+
+def open_leads(
+    source: str | PathLike[str] | ArrayLike | Recording | Leads,
+    *,
+    fs: float | None = None,
+    kind: SignalKind | None = None,
+    channels: Sequence[str] = (),
+    most: int | None = None,
+) -> Leads:
+    """Open every ECG lead of a file, or its PPG.
+
+    Parameters
+    ----------
+    source, fs, kind
+        As in `open_recording`, which chooses the main lead.
+    channels : sequence of str, optional
+        The channels to open, the main one first. By default the main lead, and all that are named
+        as ECG leads and share its sampling rate.
+    most : int, optional
+        Open no more leads than this.
+    """
+    if isinstance(source, Recording | Leads):
+        return source if isinstance(source, Leads) else Leads((source,))
     if fs is not None and not 0 < fs < math.inf:
         raise CardiokitError(f"--fs is {fs:g}; give the sampling rate in Hz, above zero.")
+    read = partial(_open_leads, fs=fs, kind=kind, wanted=channels, most=most)
     if not isinstance(source, str | PathLike):
-        return _open(array_source(source, "The array"), "signal", "The array", fs, kind, channel)
+        return read(array_source(source, "The array"), "signal", "The array")
     path = recording_path(Path(source))
     try:
         opened = BINARY_FORMATS.get(path.suffix.lower(), text_source)(path.absolute())
-        return _open(opened, path.stem, path.name, fs, kind, channel)
+        return read(opened, path.stem, path.name)
     except OSError as error:
         raise CardiokitError(f"{path} cannot be read: {error.strerror or error}.") from None
 
@@ -73,16 +100,29 @@ def recording_path(path: Path) -> Path:
     raise CardiokitError(f"There is no file {path}. Check the path.")
 
 
-def _open(
+def _open_leads(
     source: Source,
     name: str,
     file_name: str,
     fs: float | None,
     kind: SignalKind | None,
-    channel: str | None,
+    wanted: Sequence[str],
+    most: int | None,
+) -> Leads:
+    choices = choose_leads(source.channels, file_name, kind, wanted)[:most]
+    traces = [source.open(choice.position) for choice in choices]
+    main = _recording(source, name, file_name, fs, choices[0], traces[0])
+    alike = [trace[:2] == traces[0][:2] for trace in traces]  # in rate and length
+    if wanted and not all(alike):
+        raise CardiokitError(f"Those channels of {file_name} differ in rate. Name one --channel.")
+    others = compress(zip(choices[1:], traces[1:], strict=True), alike[1:])
+    recordings = (main, *(_recording(source, name, file_name, fs, *each) for each in others))
+    return Leads(recordings, traces[0].start_time)
+
+
+def _recording(
+    source: Source, name: str, file_name: str, fs: float | None, choice: Choice, trace: Trace
 ) -> Recording:
-    choice = choose_channel(source.channels, file_name, kind, channel)
-    trace = source.open(choice.position)
     if not trace.n_samples:
         raise CardiokitError(f"{file_name} holds no samples. Export it again, or try --channel.")
     rate_hz = trace.rate_hz if source.rate_is_certain else fs or trace.rate_hz
@@ -94,7 +134,7 @@ def _open(
     if fs and trace.rate_hz and not math.isclose(fs, trace.rate_hz, rel_tol=0.01):
         message = f"The file gives {trace.rate_hz:g} Hz and --fs {fs:g}; {rate_hz:g} Hz was used."
         findings += (Finding("rate_conflict", message),)
-    label = source.channels[choice.position].name
+    label, unit, _ = source.channels[choice.position]
     return Recording(
-        name, choice.kind, label, float(rate_hz), trace.n_samples, trace.reader, findings
+        name, choice.kind, label, float(rate_hz), trace.n_samples, trace.reader, findings, unit
     )

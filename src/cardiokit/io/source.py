@@ -1,6 +1,7 @@
 """What the reader of each file format hands to `open_recording`."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
@@ -13,9 +14,10 @@ Reader = Callable[[int, int], Floats]
 
 
 class Channel(NamedTuple):
-    """`hint` is whatever else the file says about the channel, such as its unit or sensor."""
+    """`hint` is whatever else the file says about the channel, such as its sensor."""
 
     name: str
+    unit: str = ""
     hint: str = ""
 
 
@@ -26,6 +28,7 @@ class Trace(NamedTuple):
     n_samples: int
     reader: Reader
     findings: tuple[Finding, ...] = ()
+    start_time: datetime | None = None
 
     @classmethod
     def of(cls, values: Floats, rate_hz: float | None) -> "Trace":

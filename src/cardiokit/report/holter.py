@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cardiokit.analysis.episodes import PAUSE_S, SUSTAINED_S
+from cardiokit.analysis.episodes import SUSTAINED_S
 from cardiokit.analysis.findings import (
     ALERTS,
     TITLES,
@@ -15,7 +15,6 @@ from cardiokit.analysis.findings import (
 from cardiokit.analysis.result import Analysis
 from cardiokit.core.recording import Recording
 from cardiokit.report.holter_strips import example_strips, shape_figures, whole_signal
-from cardiokit.report.holter_style import beat_names
 from cardiokit.report.holter_trends import interval_figures, trend_figures
 from cardiokit.report.page import Page, Section, Table
 from cardiokit.report.wording import number
@@ -56,7 +55,7 @@ def holter_page(analysis: Analysis, recording: Recording) -> Page:
         ),
         Section("Whole signal", figures=list(whole_signal(analysis, recording))),
         Section(
-            "Beat families" if ecg else "Pulse shapes",
+            "Beat families" if analysis.types else f"{analysis.traits.beats[:-1]} shapes",
             figures=list(shape_figures(analysis, recording)),
         ),
         Section(
@@ -93,7 +92,7 @@ def _tables(analysis: Analysis) -> list[Table]:
     n_beats = len(analysis.labels)
     beats = [
         [label, f"{name}s", f"{count:,}", percent(count / n_beats)]
-        for label, name in beat_names(analysis).items()
+        for label, name in analysis.traits.names.items()
         if (count := analysis.beat_counts[label])
     ]
     episodes = [
@@ -103,8 +102,8 @@ def _tables(analysis: Analysis) -> list[Table]:
     ]
     rules = (
         f"The {_MOST_LISTED} longest of each kind; summary.json lists all. A pause lasts "
-        f"{duration(PAUSE_S[analysis.kind])} or more, a run has three beats or more, and a slow or "
-        f"fast rate lasts {duration(SUSTAINED_S)} or half the recording."
+        f"{duration(analysis.traits.pause_s)} or more, a run has three beats or more, and a "
+        f"slow or fast rate lasts {duration(SUSTAINED_S)} or half the recording."
     )
     return [
         Table("Beats", ["Label", "Meaning", "Count", "Share"], beats),

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from markupsafe import Markup
 
-from cardiokit.analysis.beat_types import BeatTypes
 from cardiokit.analysis.episodes import Episode
 from cardiokit.analysis.findings import TITLES, clock, duration, most_telling, percent
 from cardiokit.analysis.result import Analysis
+from cardiokit.core.annotations import BeatTypes
 from cardiokit.core.arrays import Bools, Floats
 from cardiokit.core.recording import Recording
 from cardiokit.report import svg
@@ -16,13 +16,12 @@ from cardiokit.report.holter_style import (
     BEAT_COLOURS,
     EPISODE_COLOURS,
     WIDE,
-    beat_names,
     shade,
 )
 from cardiokit.report.page import Figure
 from cardiokit.report.svg import INK, Axes, tag, text
-from cardiokit.signal.filters import highpass, moving_mean, resample
-from cardiokit.signal.quality import bridge
+from cardiokit.signal.cleaning import Cleaned
+from cardiokit.signal.filters import moving_mean
 
 STRIP_S = 10.0
 
@@ -46,7 +45,7 @@ def example_strips(analysis: Analysis, recording: Recording) -> Iterator[Figure]
     for kind, title in TITLES.items():
         if episodes := analysis.episodes_of(kind):
             yield _episode_strip(analysis, recording, title, most_telling(episodes))
-    for label, name in beat_names(analysis).items():
+    for label, name in analysis.traits.names.items():
         chosen = analysis.premature & (analysis.labels == label)
         if chosen.any():
             at_s = analysis.time_s[_typical(analysis, chosen)]
@@ -83,7 +82,7 @@ def shape_figures(analysis: Analysis, recording: Recording) -> Iterator[Figure]:
         yield from _families(analysis, analysis.types)
         return
     time_s = np.arange(-0.6, 0.7, 0.02)
-    for label, name in beat_names(analysis).items():
+    for label, name in analysis.traits.names.items():
         if len(peaks_s := analysis.time_s[analysis.labels == label]):
             some_s = peaks_s[:: -(-len(peaks_s) // _OVERLAID_PULSES)]
             waves = [np.interp(at + time_s, *_viewed(recording, at - 1, at + 1)) for at in some_s]
@@ -110,7 +109,7 @@ def _families(analysis: Analysis, types: BeatTypes) -> Iterator[Figure]:
         axes.line(1000 * types.waveform_time_s, wave, BEAT_COLOURS[label])
         share = percent(sum(counts.values()) / len(analysis.labels))
         members = ", ".join(f"{size:,} {name}" for name, size in counts.items())
-        title = f"Family {number}: {beat_names(analysis)[label].lower()}s"
+        title = f"Family {number}: {analysis.traits.names[label].lower()}s"
         yield Figure(title, axes.svg(), f"{share} of all beats: {members}.")
 
 
@@ -194,8 +193,8 @@ def _viewed(recording: Recording, start_s: float, stop_s: float) -> tuple[Floats
     """Times and values without drift and hum, as a monitor shows them."""
     rate_hz = recording.rate_hz
     first = max(int((start_s - _SETTLING_S) * rate_hz), 0)
-    x = bridge(recording.read(first, int((stop_s + _SETTLING_S) * rate_hz)), rate_hz)[0]
-    x = highpass(resample(x, rate_hz, _VIEW_HZ, 50), _VIEW_HZ, 0.4)
+    clean = Cleaned(recording.read(first, int((stop_s + _SETTLING_S) * rate_hz)), rate_hz)
+    x = clean.band(_VIEW_HZ, 0.4, stop_hz=50)
     time_s = first / rate_hz + np.arange(len(x)) / _VIEW_HZ
     shown = (time_s >= start_s) & (time_s <= stop_s)
     return time_s[shown], x[shown]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from cardiokit.analysis.findings import TITLES
-from cardiokit.analysis.result import Analysis
 from cardiokit.report.svg import COLOURS, QUIET, Axes, tag
 
 WIDE = 1100
@@ -19,21 +18,6 @@ EPISODE_COLOURS = {
     **{"vf": "#c00000", "af": _ORANGE, "pause": _PINK, "bradycardia": _SKY, "tachycardia": _BLUE},
     "unusable": QUIET,
 }
-_BEAT_NAMES = {
-    "ecg": {
-        "N": "Normal beat",
-        "S": "Supraventricular ectopic beat",
-        "V": "Ventricular ectopic beat",
-        "F": "Fusion beat",
-        "Q": "Paced or unknown beat",
-    },
-    "ppg": {"N": "Timely pulse", "Q": "Early or irregular pulse"},
-}
-
-
-def beat_names(analysis: Analysis) -> dict[str, str]:
-    """What each label means for this kind of signal."""
-    return _BEAT_NAMES[analysis.kind]
 
 
 def shade(

@@ -9,7 +9,7 @@ from cardiokit.analysis.findings import TITLES, clock, duration
 from cardiokit.analysis.result import Analysis
 from cardiokit.core.arrays import Floats, Ints, Texts
 from cardiokit.report import svg
-from cardiokit.report.holter_style import BEAT_COLOURS, EPISODE_COLOURS, WIDE, beat_names, shade
+from cardiokit.report.holter_style import BEAT_COLOURS, EPISODE_COLOURS, WIDE, shade
 from cardiokit.report.page import Figure
 from cardiokit.report.svg import QUIET, Axes, tag, text
 
@@ -110,7 +110,7 @@ def _ectopy(analysis: Analysis) -> Figure:
     stacked = {"S": total, "V": trend["V"]} if analysis.kind == "ecg" else {"Q": total}
     for label, counts in stacked.items():
         _bars(axes, start_s, end_s, counts, BEAT_COLOURS[label])
-        axes.legend[f"{beat_names(analysis)[label]}s"] = BEAT_COLOURS[label]
+        axes.legend[f"{analysis.traits.names[label]}s"] = BEAT_COLOURS[label]
     return Figure("Premature beats", axes.svg(), wide=True)
 
 
@@ -130,13 +130,13 @@ def _spans(analysis: Analysis, kind: str) -> list[tuple[float, float]]:
 
 def _thinned(analysis: Analysis, labels: Texts) -> Iterator[tuple[str, Ints]]:
     """The positions of each label, evenly thinned where they are too many to draw."""
-    for label in beat_names(analysis):
+    for label in analysis.traits.names:
         if len(chosen := np.flatnonzero(labels == label)):
             yield label, chosen[:: len(chosen) // _MOST_DOTS + 1]
 
 
 def _add_legend(axes: Axes, analysis: Analysis, short: bool = False) -> None:
-    for label, name in beat_names(analysis).items():
+    for label, name in analysis.traits.names.items():
         if analysis.beat_counts[label]:
             axes.legend[label if short else f"{name} ({label})"] = BEAT_COLOURS[label]
 

@@ -1,13 +1,13 @@
 """Finding the beats of a recording of either kind and any length."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording, SignalKind
-from cardiokit.core.spans import clip_spans, merge_spans, within
+from cardiokit.core.spans import merge_spans, within
 from cardiokit.signal.pieces import Piece, map_pieces
 from cardiokit.signal.quality import FLAT_S, bridge
 
@@ -18,20 +18,31 @@ _SAME_BEAT_S = 0.1
 def find_beats(recording: Recording) -> Beats:
     """R peaks of an ECG or systolic peaks of a PPG, with the unusable spans."""
     detect, rate_hz = _detector(recording.kind), recording.rate_hz
-    slack = int(_SAME_BEAT_S * rate_hz)
 
-    def in_piece(piece: Piece) -> tuple[Ints, Ints]:
-        found = detect(piece.x, rate_hz)
-        samples = found.samples + piece.first
-        own = samples[(samples >= piece.start - slack) & (samples < piece.stop)]
-        return own, clip_spans(found.unusable + piece.first, piece.start, piece.stop)
+    def in_piece(piece: Piece) -> Beats:
+        return own_beats(piece, detect(piece.x, rate_hz))[0]
 
-    pieces = map_pieces(recording, in_piece, margin_s=MARGIN_S)
-    unusable = merge_spans(*(spans for _, spans in pieces))
-    # Two pieces may place a beat on either side of their border, so they overlap by the slack.
-    samples = np.sort(np.concatenate([samples for samples, _ in pieces]))
-    samples = samples[np.diff(samples, prepend=-slack - 1) > slack]
-    return Beats(samples[~within(samples, unusable)], unusable, rate_hz)
+    return join_beats(map_pieces(recording, in_piece, margin_s=MARGIN_S))[0]
+
+
+def own_beats(piece: Piece, found: Beats) -> tuple[Beats, slice]:
+    """The beats that a piece answers for, in samples of the recording, and which those are.
+
+    Two pieces may place a beat on either side of their border, so they overlap a little.
+    """
+    samples, slack = found.samples + piece.first, int(_SAME_BEAT_S * found.rate_hz)
+    own = slice(*np.searchsorted(samples, [piece.start - slack, piece.stop]))
+    return Beats(samples[own], piece.own(found.unusable), found.rate_hz), own
+
+
+def join_beats(pieces: Sequence[Beats]) -> tuple[Beats, Ints]:
+    """The `own_beats` of all pieces, and the index of each among theirs laid end to end."""
+    rate_hz, unusable = pieces[0].rate_hz, merge_spans(*(piece.unusable for piece in pieces))
+    samples, slack = np.concatenate([piece.samples for piece in pieces]), _SAME_BEAT_S * rate_hz
+    kept = np.argsort(samples, kind="stable")
+    kept = kept[np.diff(samples[kept], prepend=-slack - 1) > int(slack)]
+    kept = kept[~within(samples[kept], unusable)]
+    return Beats(samples[kept], unusable, rate_hz), kept
 
 
 def find_dead_spans(recording: Recording) -> Ints:

@@ -6,9 +6,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from cardiokit.core.arrays import Floats
+from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.parallel import map_tasks
 from cardiokit.core.recording import Recording
+from cardiokit.core.spans import clip_spans
 
 Result = TypeVar("Result")
 
@@ -23,6 +24,10 @@ class Piece(NamedTuple):
     first: int
     start: int
     stop: int
+
+    def own(self, spans: Ints) -> Ints:
+        """Spans of `x` as positions in the recording, without the margins."""
+        return clip_spans(spans + self.first, self.start, self.stop)
 
 
 def map_pieces(

@@ -7,9 +7,10 @@ import pytest
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.options import DataOptions
 from cardiokit.io.catalogue import ecg, ppg
-from cardiokit.io.catalogue.references import read_afdb, read_capnobase, read_noise
+from cardiokit.io.catalogue.references import read_afdb
 from cardiokit.io.catalogue.registry import by_layout
 from cardiokit.io.cohorts.folders import read_unlabelled
+from training.references import read_capnobase, read_noise
 
 
 def read(data, dataset, task=None, **options):

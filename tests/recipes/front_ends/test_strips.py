@@ -9,7 +9,7 @@ from cardiokit.recipes.front_ends import strips
 
 def described(recording, *spans_s):
     start, stop = (np.array(spans_s) * recording.rate_hz).astype(np.int64).T
-    rows = strips.FRONT_END.extract(Excerpts(recording, start, stop))
+    rows = strips.extract(Excerpts(recording, start, stop))
     return dict(zip(rows.columns, rows.values.T, strict=True))
 
 

@@ -15,13 +15,14 @@ from cardiokit.analysis.batch.folders import OWNER, Claim, safe_stem
 from cardiokit.analysis.batch.table import is_table
 from cardiokit.core.cohort import Excerpts
 from cardiokit.core.errors import CardiokitError
+from cardiokit.core.leads import Leads
 from cardiokit.core.recording import Recording, SignalKind
 from cardiokit.core.version import __version__
 from cardiokit.io.formats.wfdb_records import segment_headers
 from cardiokit.io.recording_files import recording_files
-from cardiokit.io.recordings import open_recording, recording_path
+from cardiokit.io.recordings import open_leads, recording_path
 
-Record = str | os.PathLike[str] | ArrayLike | Recording
+Record = str | os.PathLike[str] | ArrayLike | Recording | Leads
 
 _FILE_NAME = re.compile(rb"^\s*([^#\s\0]{1,200}\.\w{1,8})\s", re.MULTILINE)
 
@@ -32,15 +33,20 @@ class Options(NamedTuple):
     report: bool
     fs: float | None
     kind: SignalKind | None
-    channel: str | None
+    channels: tuple[str, ...]
+    beats: Path | None
+
+    def open(self, record: Record) -> Leads:
+        return open_leads(record, fs=self.fs, kind=self.kind, channels=self.channels)
 
 
 class Input(NamedTuple):
-    """A record that exists. `files` is empty for samples in memory."""
+    """A record that exists. `files` are all that are read for it."""
 
-    record: Path | Recording
+    record: Path | Leads
     files: tuple[Path, ...]
     claim: Claim
+    beats: Path | None
 
 
 def is_single(records: Any) -> bool:
@@ -70,16 +76,28 @@ def identify(record: Record, options: Options) -> Input:
     """A file is known by its path, size and times; samples in memory by their values."""
     if isinstance(record, Path):
         path = recording_path(record).absolute()
-        files = tuple(file.resolve() for file in _record_files(path))
-        states = [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, files)]
+        opened: Path | Leads = path
+        name, files = path.stem, _record_files(path)
         source = _hash(path.parent.resolve() / path.name)
-        stamp = _hash(source, states, options, __version__)
-        return Input(path, files, Claim(safe_stem(path.stem), source, stamp))
-    recording = open_recording(record, fs=options.fs, kind=options.kind, channel=options.channel)
-    whole = Excerpts(recording, np.array([0]), np.array([recording.n_samples]))
-    source = _hash(recording.name, whole.digest)
-    stamp = _hash(source, options, __version__)
-    return Input(recording, (), Claim(safe_stem(recording.name), source, stamp))
+    else:
+        opened = leads = options.open(record)
+        whole = np.array([0]), np.array([leads.main.n_samples])
+        name, files = leads.main.name, []
+        source = _hash(name, *(Excerpts(lead, *whole).digest for lead in leads.recordings))
+    beats = options.beats and _beats_file(options.beats, name)
+    files = [file.resolve() for file in (*files, beats) if file]
+    states = [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, files)]
+    stamp = _hash(source, states, options, __version__)
+    return Input(opened, tuple(files), Claim(safe_stem(name), source, stamp), beats)
+
+
+def _beats_file(given: Path, name: str) -> Path:
+    """The file itself, or this record's among those in a folder."""
+    from cardiokit.io.beat_sets import beat_files
+
+    if (found := given if given.is_file() else beat_files(given).get(name)) is None:
+        raise CardiokitError(f"{given} has no beats for {name}. Name the file after the record.")
+    return found.absolute()
 
 
 def _record_files(path: Path) -> list[Path]:

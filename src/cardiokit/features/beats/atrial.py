@@ -16,10 +16,10 @@ from cardiokit.features.beats.series import (
     nearby_mean,
     norms,
     shifted,
-    weighted_mean,
 )
 from cardiokit.features.beats.timing import Timing
 from cardiokit.features.beats.ventricular import family_columns
+from cardiokit.signal.templates import template
 
 _WINDOW = 32  # samples before the onset of the QRS complex: 256 ms
 
@@ -33,15 +33,15 @@ class PWaves(NamedTuple):
 
 
 def describe_p_waves(waves: AlignedBeats, timing: Timing, conducted: Floats) -> PWaves:
-    template = weighted_mean(waves.rows, conducted * (shifted(timing.late, 1) + 0.02))
-    steepness = np.abs(np.diff(template))[CENTRE - 14 : CENTRE + 6]
+    usual_wave = template(waves.rows, conducted * (shifted(timing.late, 1) + 0.02))
+    steepness = np.abs(np.diff(usual_wave))[CENTRE - 14 : CENTRE + 6]
     onset = CENTRE - 15 + int((steepness >= 0.15 * steepness.max()).argmax())
     windows = waves.rows[:, onset - _WINDOW : onset]
 
     # The template's tail ends where the next P wave would begin.
     interval = np.exp(timing.interval) * RATE_HZ
-    end = min(CENTRE + int(weighted_mean(interval, timing.late)) - 30, LENGTH - 1)
-    tail = template[np.minimum(np.arange(LENGTH + _WINDOW), max(end, CENTRE + 16))]
+    end = min(CENTRE + int(template(interval[:, None], timing.late)[0]) - 30, LENGTH - 1)
+    tail = usual_wave[np.minimum(np.arange(LENGTH + _WINDOW), max(end, CENTRE + 16))]
     starts = np.clip(np.rint(interval).astype(np.int64) + onset - _WINDOW, 0, LENGTH)
     projection = _projection()
     tails = (np.lib.stride_tricks.sliding_window_view(tail, _WINDOW) @ projection)[starts]
@@ -67,7 +67,7 @@ def describe_p_waves(waves: AlignedBeats, timing: Timing, conducted: Floats) -> 
     }
     slow = conducted * (timing.columns["against_slow_overall"] > -0.4)
     around = nearby_mean(rows, conducted, 4, 4)
-    columns["p_around_like_slow"] = cosines(around, weighted_mean(rows, slow))
+    columns["p_around_like_slow"] = cosines(around, template(rows, slow))
     columns |= _early_against_late(rows, timing, conducted)
     rhythm = ["interval-1", "interval+1", "against_slow_41", "against_median_600", "run_start_edge"]
     columns |= _p_family_columns(clusters, {name: timing.columns[name] for name in rhythm})
@@ -106,13 +106,13 @@ def against_sinus(waves: AlignedBeats, p_waves: PWaves, sinus: Floats, late: Flo
         "far": nearby_mean(rows, sinus, 150, 150),
         "late": nearby_mean(rows, late, 15, 15),
     }
-    for name, template in templates.items():
-        size, distance = norms(template), norms(rows - template)
+    for name, usual_wave in templates.items():
+        size, distance = norms(usual_wave), norms(rows - usual_wave)
         distance = np.log(distance + 0.03 * size)
         usual = nearby_mean(distance, late if name == "late" else sinus, 10, 10)
         columns |= {
-            f"p_like_{name}": cosines(rows, template),
-            f"p_gain_{name}": np.arcsinh(dots(rows, template) / (size**2 + TINY)).clip(-3, 3),
+            f"p_like_{name}": cosines(rows, usual_wave),
+            f"p_gain_{name}": np.arcsinh(dots(rows, usual_wave) / (size**2 + TINY)).clip(-3, 3),
             f"p_surprise_{name}": np.clip(distance - usual, -3, 4),
             f"p_clarity_{name}": np.clip(np.log(size) - usual, -3, 4),
         }

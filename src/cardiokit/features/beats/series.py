@@ -4,6 +4,7 @@ import numpy as np
 
 from cardiokit.core.arrays import Floats
 from cardiokit.core.jit import kernel
+from cardiokit.signal.templates import template
 
 Columns = dict[str, Floats]
 TINY = 1e-12
@@ -31,11 +32,6 @@ def log_ratio(a: Floats, b: Floats | float, limit: float = 3.0) -> Floats:
     return np.clip(np.log((a + TINY) / (b + TINY)), -limit, limit)
 
 
-def weighted_mean(values: Floats, weights: Floats) -> Floats:
-    weights = (weights + 1e-6).astype(values.dtype)
-    return weights @ values / weights.sum()
-
-
 def nearby_mean(values: Floats, weights: Floats, before: float, after: float) -> Floats:
     """Each beat's weighted mean of the other beats' values or rows.
 
@@ -44,7 +40,7 @@ def nearby_mean(values: Floats, weights: Floats, before: float, after: float) ->
     """
     rows = np.ascontiguousarray(values, np.float32).reshape(len(values), -1)
     weights = np.ascontiguousarray(weights, np.float32)
-    means = _nearby_mean(rows, weights, weighted_mean(rows, weights), float(before), float(after))
+    means = _nearby_mean(rows, weights, template(rows, weights), float(before), float(after))
     return means.reshape(values.shape)
 
 

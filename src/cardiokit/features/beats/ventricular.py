@@ -14,10 +14,10 @@ from cardiokit.features.beats.series import (
     nearby_mean,
     norms,
     shifted,
-    weighted_mean,
 )
 from cardiokit.features.beats.timing import Timing
 from cardiokit.signal.filters import moving_median
+from cardiokit.signal.templates import template
 
 _T_WAVE = slice(CENTRE + 14, CENTRE + 46, 2)
 _TRAITS = ("width", "spread", "size", "steepness", "t_size", "late_energy")
@@ -98,7 +98,7 @@ def against_conducted(waves: AlignedBeats, complexes: Complexes, conducted: Floa
     qrs, slope, t_wave, traits, _ = complexes
     clusters = waves.clusters
     main = clusters.member[(clusters.kinship @ clusters.sums(conducted) * conducted).argmax()]
-    template = weighted_mean(qrs, conducted * clusters.kinship[:, main])
+    usual = template(qrs, conducted * clusters.kinship[:, main])
     near, near_t, near_traits = (nearby_mean(a, conducted, 6, 6) for a in (qrs, t_wave, traits))
     size, near_slope = norms(near), np.diff(near, axis=1)
     lagged = [
@@ -106,7 +106,7 @@ def against_conducted(waves: AlignedBeats, complexes: Complexes, conducted: Floa
     ]
     difference = qrs - near
     columns = {
-        "qrs_unlike_main": _unlike(cosines(qrs, template)),
+        "qrs_unlike_main": _unlike(cosines(qrs, usual)),
         "qrs_unlike_near": _unlike(cosines(qrs, near)),
         "qrs_unlike_at_best_lag": _unlike(np.max(lagged, axis=0)),
         "slope_unlike_near": _unlike(cosines(slope[:, :-1], near_slope)),

@@ -18,7 +18,7 @@ from cardiokit.features.ragged import (
     row_quantiles,
     window_index,
 )
-from cardiokit.features.rhythm.windows import beats_between, rhythm_intervals_s
+from cardiokit.features.rhythm.windows import rhythm_intervals_s
 
 _PATTERN_COLUMNS = (
     *("pairs_2pc", "pairs_5pc", "pairs_12pc", "paired_twice_5pc", "paired_twice_12pc"),
@@ -40,7 +40,7 @@ def irregularity(beats: Beats, windows: Ints) -> Floats:
     Columns without a unit are counts, shares, or relative to the window's median interval.
     """
     start = int(windows.min())
-    beats = beats_between(beats, start, int(windows.max()))
+    beats = beats.between(start, int(windows.max()))
     first, stop = np.searchsorted(beats.samples, windows - start).T
     intervals_s, stop = rhythm_intervals_s(beats), np.maximum(stop - 1, first)
     rr = gather(intervals_s, window_index(first, stop, len(intervals_s)))

@@ -7,7 +7,8 @@ import numpy as np
 
 from cardiokit.core.arrays import Floats
 from cardiokit.features.rhythm.repetition import beat_waves
-from cardiokit.signal.monitor import MONITOR_HZ
+from cardiokit.signal.cleaning import MONITOR_HZ
+from cardiokit.signal.templates import template
 
 _BEAT_S = (-0.32, 0.52)
 _TIME_MS = np.arange(round(_BEAT_S[0] * MONITOR_HZ), round(_BEAT_S[1] * MONITOR_HZ) + 1) * (
@@ -24,16 +25,16 @@ COLUMNS = (
 
 
 def median_beat(ecg: Floats, time_s: Floats) -> Floats:
-    """The `COLUMNS` of the beats at `time_s` in an ECG from `monitor_band`; NaN under three."""
+    """The `COLUMNS` of the beats at `time_s` in an ECG in the monitor band; NaN under three."""
     if len(time_s) < 3:
         return np.full(len(COLUMNS), np.nan)
     beats = beat_waves(ecg, time_s, _BEAT_S)
     beats -= beats[:, _during(_BASELINE_MS)].mean(axis=1, keepdims=True)
-    qrs = np.median(beats[:, _during(_QRS_MS)], axis=0)
+    qrs = template(beats[:, _during(_QRS_MS)])
     upright = qrs.max() >= -qrs.min()
     with np.errstate(invalid="ignore", divide="ignore"):
         beats /= np.ptp(qrs) * (1 if upright else -1)
-        beat = np.median(beats, axis=0)
+        beat = template(beats)
         t_height, t_ms = _peak(beat, _T_MS)
         shape = [_qrs_ms(beat), upright, *_peak(beat, _P_MS), t_height, t_ms]
         shape.append(_t_end_ms(beat, t_height, t_ms))

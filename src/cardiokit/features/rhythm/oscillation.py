@@ -7,8 +7,8 @@ import numpy as np
 
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.features.ragged import row_quantiles
+from cardiokit.signal.cleaning import MONITOR_HZ
 from cardiokit.signal.filters import highpass, moving_mean
-from cardiokit.signal.monitor import MONITOR_HZ
 
 WINDOW, HOP = 400, 200  # samples at `MONITOR_HZ`
 _PADDED = 512  # leaves room for lags up to 1.1 s

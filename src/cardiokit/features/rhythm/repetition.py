@@ -19,7 +19,8 @@ from cardiokit.features.ragged import (
     window_index,
 )
 from cardiokit.features.rhythm.windows import rhythm_intervals_s
-from cardiokit.signal.monitor import MONITOR_HZ
+from cardiokit.signal.cleaning import MONITOR_HZ
+from cardiokit.signal.templates import cut_beats, template
 
 _QRS_S = (-0.08, 0.1)
 # The three P zones suit a short, a usual and a long PR interval.
@@ -49,13 +50,11 @@ class _Shapes(NamedTuple):
 def beat_waves(ecg: Floats, time_s: Floats, zone_s: tuple[float, float]) -> Floats:
     """One row for each beat: `zone_s` around its time, from an ECG at `MONITOR_HZ`."""
     first, last = (round(edge_s * MONITOR_HZ) for edge_s in zone_s)
-    fraction, whole = np.modf(time_s * MONITOR_HZ)
-    rows = ecg.take(whole.astype(np.intp)[:, None] + np.arange(first, last + 2), mode="clip")
-    return rows[:, :-1] + fraction[:, None] * np.diff(rows)
+    return cut_beats(ecg, time_s * MONITOR_HZ + first, last - first + 1)
 
 
 def repetition(ecg: Floats, beats: Beats, windows: Ints) -> Floats:
-    """One row of `COLUMNS` for each window; the arguments are those that `read_around` returns."""
+    """One row of `COLUMNS` for each window, from an ECG in the monitor band."""
     time_s = beats.time_s
     first, stop = np.searchsorted(beats.samples, windows).T
     index = window_index(first, stop, len(time_s))
@@ -110,18 +109,18 @@ def _likeness(qrs: _Shapes) -> tuple[Floats, Floats]:
     """Each beat's correlation with the window's typical shape, and that shape."""
     likeness = np.where(np.isnan(qrs.size), qrs.size, 1)
     for _ in range(3):
-        typical = _weighted_sum(qrs.unit, likeness >= row_median(likeness)[:, None])
+        typical = template(qrs.unit, likeness >= row_median(likeness)[:, None])
         typical /= np.linalg.norm(typical, axis=1, keepdims=True)
-        likeness = np.where(np.isnan(qrs.size), qrs.size, _dot(qrs.unit, typical))
+        likeness = np.where(np.isnan(qrs.size), qrs.size, np.matvec(qrs.unit, typical))
     return likeness, typical
 
 
 def _repetition(zone: _Shapes, chosen: Bools, qrs_size: Floats) -> list[Floats]:
     """How much of a zone repeats from beat to beat. No beat is compared with itself."""
-    total, n = _weighted_sum(zone.unit, chosen), chosen.sum(axis=1)
+    total, n = np.vecmat(chosen.astype(np.float32), zone.unit), chosen.sum(axis=1)
     squared = np.einsum("ij,ij->i", total, total)
     coherence = np.where(n > 1, (squared - n) / (n * (n - 1)), np.nan)
-    along = np.where(chosen & (n > 1)[:, None], _dot(zone.unit, total), np.nan)
+    along = np.where(chosen & (n > 1)[:, None], np.matvec(zone.unit, total), np.nan)
     match = (along - 1) / np.sqrt(squared[:, None] - 2 * along + 1)
     size = zone.size / qrs_size[:, None]
     residual = size * np.sqrt(np.maximum(1 - match * match, 0))
@@ -136,11 +135,3 @@ def _repetition(zone: _Shapes, chosen: Bools, qrs_size: Floats) -> list[Floats]:
 
 def _roughness(rows: Floats) -> Floats:
     return np.linalg.norm(np.diff(rows), axis=1) / np.linalg.norm(rows, axis=1)
-
-
-def _weighted_sum(unit: Floats, weights: Bools) -> Floats:
-    return np.vecmat(weights.astype(unit.dtype), unit)
-
-
-def _dot(unit: Floats, shape: Floats) -> Floats:
-    return np.matvec(unit, shape)

@@ -1,14 +1,12 @@
-"""Record lists and reference labels of public datasets, for training and benchmarks."""
+"""Record lists and reference labels of public datasets."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from cardiokit.core.arrays import Floats, Ints, Texts
+from cardiokit.core.arrays import Ints, Texts
 from cardiokit.core.beats import Beats
-from cardiokit.core.recording import Recording, SignalKind
-from cardiokit.io.formats.array_files import matlab_variables
 from cardiokit.io.formats.wfdb_marks import read_annotations
 
 # de Chazal's (2004) division of MIT-BIH. The paced records are in neither half.
@@ -21,7 +19,6 @@ DS2 = (
     "212", "213", "214", "219", "221", "222", "228", "231", "232", "233", "234",
 )  # fmt: skip
 PACED = ("102", "104", "107", "217")
-NOISE_RATE_HZ = 360.0
 
 
 class RhythmRecord(NamedTuple):
@@ -47,25 +44,3 @@ def read_afdb(record: Path) -> RhythmRecord:
     beats = Beats(marks.beat_samples, np.empty((0, 2), np.int64), marks.rate_hz)
     end = int(beats.samples.max(initial=0)) + 1
     return RhythmRecord(beats, *read_annotations(record.with_suffix(".atr")).rhythms(end))
-
-
-def read_capnobase(path: Path, kind: SignalKind = "ppg") -> tuple[Recording, Beats]:
-    """One case's signal and its rater's peaks, with the labelled artefacts as `unusable`."""
-    variables, name = matlab_variables(path), "pleth" if kind == "ppg" else "ecg"
-    rate_hz = variables[f"param/samplingrate/{name}"].item()
-    samples = variables[f"signal/{name}/y"]
-    peaks, artefacts = (
-        np.rint(variables[f"labels/{name}/{mark}/x"]).astype(np.int64).ravel() - 1
-        for mark in ("peak", "artif")
-    )
-    recording = Recording.from_array(samples, rate_hz, kind, name=path.stem, channel=name)
-    spans = np.maximum(artefacts.reshape(-1, 2) + np.array([0, 1]), 0)
-    return recording, Beats(peaks, spans, rate_hz)
-
-
-def read_noise(folder: Path) -> dict[str, Floats]:
-    """Baseline wander (BW), electrode motion (EM) and muscle noise (MA): two rows of raw counts."""
-    return {
-        name: np.array(matlab_variables(folder / f"{name}.mat")[name][:, 1:].T, float, order="C")
-        for name in ("BW", "EM", "MA")
-    }

@@ -5,7 +5,9 @@ discontinuous file needs, so the fixed-width layout is read here. The patient fi
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +78,7 @@ class _Header:
     record_s: float
     fields: dict[str, list[str]]
     records: _Stripe
+    start_time: datetime | None
 
     def stripe(self, index: int) -> _Stripe:
         sizes = [int(count) * self.sample_bytes for count in self.fields["per_record"]]
@@ -90,7 +93,7 @@ def edf_source(path: Path) -> Source:
     header = _read_header(path)
     labels, sensors, units = (header.fields[field] for field in ("label", "sensor", "unit"))
     signals = [i for i, label in enumerate(labels) if label not in _ANNOTATION_LABELS]
-    channels = [Channel(labels[i], f"{sensors[i]} {units[i]}") for i in signals]
+    channels = [Channel(labels[i], units[i], sensors[i]) for i in signals]
     return Source(channels, lambda index: _open_signal(header, signals[index]), True)
 
 
@@ -131,7 +134,17 @@ def _read_header(path: Path) -> _Header:
             "that its header states. Copy it again."
         )
     n_records = int(stated) if stated > 0 else stored  # -1 if the recorder never closed the file
-    return _Header(path, sample_bytes, top[195:197] == "+D", n_records, record_s, fields, records)
+    broken, start = top[195:197] == "+D", _start_time(top)
+    return _Header(path, sample_bytes, broken, n_records, record_s, fields, records, start)
+
+
+def _start_time(top: str) -> datetime | None:
+    """Years run from 1985, whose first day stands for a date that was withheld."""
+    with suppress(ValueError):
+        start = datetime.strptime(top[168:184], "%d.%m.%y%H.%M.%S")
+        if top[168:176] != "01.01.85":
+            return start.replace(year=1985 + (start.year - 1985) % 100)
+    return None
 
 
 def _open_signal(header: _Header, index: int) -> Trace:
@@ -147,7 +160,7 @@ def _open_signal(header: _Header, index: int) -> Trace:
         header.stripe(index), header.sample_bytes, gain, low - gain * digital_low
     )
     rate_hz = per_record / header.record_s
-    trace = Trace(rate_hz, header.n_records * int(per_record), reader)
+    trace = Trace(rate_hz, header.n_records * int(per_record), reader, (), header.start_time)
     if not (header.discontinuous and header.n_records):
         return trace
     onsets_s = _onsets_s(header)

@@ -6,8 +6,9 @@ one rate, format 16 or 212) are decoded here. wfdb reads all others.
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -134,7 +135,15 @@ def _open_plain(
             f"{signal['file']} is cut short: it holds {stored:,} of the {n_frames:,} samples "
             f"that {header.name} states. Copy it again."
         )
-    return Trace(float(record["rate"]), n_frames, reader)
+    return Trace(float(record["rate"]), n_frames, reader, (), _start_time(header))
+
+
+def _start_time(header: Path) -> datetime | None:
+    """The record line's base time, if it has a date too."""
+    moment = " ".join(_header_lines(header)[0].split()[4:6])
+    with suppress(ValueError):
+        return datetime.strptime(moment, f"%H:%M:%S{'.%f' * ('.' in moment)} %d/%m/%Y")
+    return None
 
 
 def _library_source(path: Path, *, states_rate: bool) -> Source:
@@ -153,7 +162,7 @@ def _library_source(path: Path, *, states_rate: bool) -> Source:
             return Trace.of(_read_frames(path, index, 0, None), rate_hz)
         _read_frames(path, index, header.n_frames - 1, header.n_frames)  # fails if cut short
         reader = partial(_read_samples, path, index, per_frame)
-        return Trace(rate_hz, header.n_frames * per_frame, reader)
+        return Trace(rate_hz, header.n_frames * per_frame, reader, (), _start_time(path))
 
     channels = [
         Channel(signal.name or f"signal {number}", signal.units or "")

@@ -23,4 +23,4 @@ def extract(excerpts: Excerpts, *, n_trials: int) -> Rows:
     return Rows(values, MODE_COLUMNS)
 
 
-FRONT_END = FrontEnd(1, extract, lambda plan: {"n_trials": plan["trials"]})
+VERSIONS = {1: FrontEnd(extract, lambda plan: {"n_trials": plan["trials"]})}

@@ -5,9 +5,11 @@ import numpy as np
 from cardiokit.core.arrays import Floats
 from cardiokit.core.beats import Beats
 from cardiokit.core.cohort import Excerpts
-from cardiokit.features.beats.table import BeatTable, map_tables
+from cardiokit.features.beats.table import MARGIN_S, describe_beats
 from cardiokit.recipes.front_ends.front_end import FrontEnd, Rows
+from cardiokit.signal.cleaning import Cleaned
 from cardiokit.signal.detection import find_dead_spans
+from cardiokit.signal.pieces import Piece, map_pieces
 
 
 def extract(excerpts: Excerpts) -> Rows:
@@ -17,12 +19,20 @@ def extract(excerpts: Excerpts) -> Rows:
     positions = np.clip(excerpts.start, 0, recording.n_samples - 1)
     samples = np.union1d(np.clip(context, 0, recording.n_samples - 1), positions)
 
-    def in_piece(table: BeatTable, own: slice) -> tuple[list[str], Floats]:
+    beats = Beats(samples, find_dead_spans(recording), recording.rate_hz)
+
+    def in_piece(piece: Piece) -> tuple[list[str], Floats] | None:
+        near = beats.between(piece.first, piece.first + len(piece.x))
+        own = slice(*np.searchsorted(near.samples + piece.first, [piece.start, piece.stop]))
+        if own.start == own.stop:
+            return None
+        table = describe_beats(Cleaned(piece.x, recording.rate_hz), near)
         return table.columns, table.rows[own]
 
-    beats = Beats(samples, find_dead_spans(recording), recording.rate_hz)
-    names, rows = zip(*map_tables(recording, beats, in_piece), strict=True)
+    names, rows = zip(
+        *filter(None, map_pieces(recording, in_piece, margin_s=MARGIN_S)), strict=True
+    )
     return Rows(np.concatenate(rows)[np.searchsorted(samples, positions)], names[0])
 
 
-FRONT_END = FrontEnd(1, extract)
+VERSIONS = {1: FrontEnd(extract)}

@@ -16,12 +16,12 @@ from cardiokit.core.arrays import Floats
 from cardiokit.core.cohort import Cohort, Excerpts
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.parallel import map_tasks
+from cardiokit.core.sources import source_digest
 from cardiokit.recipes.front_ends import cache, table
 from cardiokit.recipes.front_ends.front_end import FrontEnd, Rows
 from cardiokit.recipes.recipe import Plan, Recipe
 
 _DEFAULTS = {"beats": "beats", "ecg": "strips", "ppg": "pulses"}
-_TABLE_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -37,18 +37,17 @@ class Extraction:
     def of(cls, recipe: Recipe, plan: Plan, cohort: Cohort) -> Extraction:
         if isinstance(cohort.samples, pd.DataFrame):
             schema = tuple(table.Column.of(cells) for _, cells in cohort.samples.items())
-            return cls("table", _TABLE_VERSION, schema=schema)
+            return cls("table", max(table.VERSIONS), schema=schema)
         name = recipe.front_ends.get(cohort.kind, _DEFAULTS[cohort.kind])
-        front_end = _front_end(name)
-        return cls(name, front_end.version, front_end.options(plan))
+        version, front_end = max(_versions(name).items())
+        return cls(name, version, front_end.options(plan))
 
     def check_available(self) -> None:
-        """Refuse a front end that this release would compute differently."""
-        version = _TABLE_VERSION if self.name == "table" else _front_end(self.name).version
-        if self.version != version:
+        """Refuse a front end that only a later release can compute."""
+        if self.version not in (table.VERSIONS if self.name == "table" else _versions(self.name)):
             raise CardiokitError(
-                f"The model needs version {self.version} of the '{self.name}' features, and this "
-                f"cardiokit computes version {version}. Upgrade cardiokit."
+                f"The model needs version {self.version} of the '{self.name}' features, which this "
+                "cardiokit does not have. Upgrade cardiokit."
             )
 
     def rows(self, cohort: Cohort) -> Rows:
@@ -75,17 +74,15 @@ class Extraction:
         return row
 
     def _cached_rows(self, excerpts: Excerpts) -> Rows:
-        settings = [self.name, self.version, self.options]
+        code = source_digest(Path(__file__).with_name(f"{self.name}.py"))  # detectors may improve
+        settings = [self.name, self.version, self.options, code]
         return cache.cached(partial(self._extract, excerpts), excerpts, settings)
 
     def _extract(self, excerpts: Excerpts) -> Rows:
-        rows = _front_end(self.name).extract(excerpts, **self.options)
+        rows = _versions(self.name)[self.version].extract(excerpts, **self.options)
         return rows._replace(owner=np.arange(len(excerpts))) if rows.owner is None else rows
 
 
-def _front_end(name: str) -> FrontEnd:
+def _versions(name: str) -> dict[int, FrontEnd]:
     known = name in {module.name for module in iter_modules([str(Path(__file__).parent)])}
-    front_end = known and getattr(import_module(f"{__package__}.{name}"), "FRONT_END", None)
-    if not isinstance(front_end, FrontEnd):
-        raise CardiokitError(f"This cardiokit has no '{name}' features. Upgrade cardiokit.")
-    return front_end
+    return getattr(import_module(f"{__package__}.{name}"), "VERSIONS", {}) if known else {}

@@ -24,10 +24,9 @@ class Rows(NamedTuple):
 class FrontEnd:
     """`extract(excerpts, **options(plan))` makes the `Rows` of one recording, without labels.
 
-    A module of this package holds one, as `FRONT_END`. Results are cached by content, `version`
-    and options, and model files record all three: raise `version` whenever the numbers change.
+    A module of this package holds its `VERSIONS`. A version names the definition of the columns,
+    and model files record it. To change a column, add a version and keep the old one computable.
     """
 
-    version: int
     extract: Callable[..., Rows]
     options: Callable[[Plan], dict[str, Any]] = lambda plan: {}

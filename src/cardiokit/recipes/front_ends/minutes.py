@@ -42,4 +42,4 @@ def _wave_features(rows: Floats) -> Floats:
     return np.hstack([wavelet_features(rows), signal_features(rows)])
 
 
-FRONT_END = FrontEnd(1, extract)
+VERSIONS = {1: FrontEnd(extract)}

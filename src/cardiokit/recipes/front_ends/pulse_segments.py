@@ -41,4 +41,4 @@ def _extract(
     return rows_of_each(excerpts, features, [f"{reducer or 'sample'}_{k}" for k in range(width)])
 
 
-FRONT_END = FrontEnd(1, _extract, _options)
+VERSIONS = {1: FrontEnd(_extract, _options)}

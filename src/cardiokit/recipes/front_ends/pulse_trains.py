@@ -6,7 +6,4 @@ from cardiokit.recipes.front_ends.front_end import FrontEnd
 
 _COLUMNS = SUMMARY_COLUMNS + TRAIN_COLUMNS
 
-FRONT_END = FrontEnd(
-    pulses.FRONT_END.version,
-    lambda excerpts: pulses.rows_of_each(excerpts, pulse_features, _COLUMNS),
-)
+VERSIONS = {1: FrontEnd(lambda excerpts: pulses.rows_of_each(excerpts, pulse_features, _COLUMNS))}

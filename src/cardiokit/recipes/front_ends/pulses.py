@@ -23,4 +23,4 @@ def rows_of_each(
     return Rows(np.vstack(each), columns, owner)
 
 
-FRONT_END = FrontEnd(1, lambda excerpts: rows_of_each(excerpts, pulse_features, SUMMARY_COLUMNS))
+VERSIONS = {1: FrontEnd(lambda excerpts: rows_of_each(excerpts, pulse_features, SUMMARY_COLUMNS))}

@@ -13,13 +13,13 @@ from cardiokit.core.spans import covered
 from cardiokit.features.hrv import HRV_COLUMNS, hrv_windows
 from cardiokit.features.ragged import row_mean, row_median
 from cardiokit.features.rhythm import irregularity, median_beat, oscillation, repetition
-from cardiokit.features.rhythm.windows import read_around, sliding_windows
+from cardiokit.features.rhythm.windows import sliding_windows
 from cardiokit.recipes.front_ends.front_end import FrontEnd, Rows
+from cardiokit.signal.cleaning import MONITOR_HZ, Cleaned
 from cardiokit.signal.detection import find_beats
-from cardiokit.signal.monitor import MONITOR_HZ
 
 _PART_S = 30.0
-_READ_AT_ONCE_S = 1800.0
+_READ_AT_ONCE_S, _SETTLING_S = 1800.0, 2.0
 _SIGNAL_COLUMNS = (
     *("level_kurtosis", "level_skew", "level_part_spread", "slope_kurtosis", "slope_median"),
     *("slope_weakest_part", "power_below_2.5_hz", "power_below_6_hz", "power_below_20_hz"),
@@ -55,8 +55,12 @@ def _part_rows(recording: Recording, beats: Beats, windows: Ints) -> Floats:
     """Windows that start close together share one reading of the signal."""
     rows = np.empty((len(windows), len(_PART_COLUMNS)))
     reading = windows[:, 0] // (_READ_AT_ONCE_S * recording.rate_hz)
+    margin = round(_SETTLING_S * recording.rate_hz)
     for together in (reading == number for number in np.unique(reading)):
-        ecg, near, moved = read_around(recording, beats, windows[together])
+        start = max(int(windows[together].min()) - margin, 0)
+        stop = int(windows[together].max()) + margin
+        ecg = Cleaned(recording.read(start, stop), recording.rate_hz).monitor
+        near, moved = beats.between(start, stop), windows[together] - start
         shapes = [_shape(ecg, near.time_s, *span_s) for span_s in moved / recording.rate_hz]
         rhythm = irregularity.irregularity(near, moved)[:, 1:]
         rows[together] = np.hstack([rhythm, repetition.repetition(ecg, near, moved), shapes])
@@ -71,4 +75,4 @@ def _shape(ecg: Floats, time_s: Floats, start_s: float, stop_s: float) -> Floats
     return np.concatenate([beat, typical])
 
 
-FRONT_END = FrontEnd(2, extract)
+VERSIONS = {2: FrontEnd(extract)}

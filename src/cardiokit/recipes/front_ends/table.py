@@ -11,6 +11,8 @@ from cardiokit.core import limits
 from cardiokit.core.arrays import Floats
 from cardiokit.recipes.front_ends.front_end import Rows
 
+VERSIONS = (1,)
+
 
 @dataclass(frozen=True)
 class Column:

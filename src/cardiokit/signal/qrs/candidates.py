@@ -16,6 +16,9 @@ _HIGHPASS_HZ = 1.2
 _FAINTEST = 0.07  # share of the neighbouring beats' envelope below which a peak is not scored
 _POP, _POP_EDGE = 12, 2.5  # multiples of the beats' envelope at a pop's peak and at its ends
 _N_WAVE, _N_SURROUND, _N_LEVELS = 40, 18, 6
+# The columns of `_levels`. All but the last also end each candidate's row.
+_BEFORE, _AFTER, _AT_LARGE, _MEAN, _FLOOR, _USUAL_FLOOR, _HIGHEST = range(7)
+BACKGROUND_COLUMNS = [_MEAN - _N_LEVELS, _USUAL_FLOOR - _N_LEVELS]
 
 
 class Candidates(NamedTuple):
@@ -43,7 +46,7 @@ def find_candidates(x: Floats, rate_hz: float, dead: Ints) -> Candidates:
         trace, envelope, crest, levels = _traces(steps.cumsum(), alive)
         dead = clip_spans(merge_spans(dead, to_signal(pops, rate_hz)), 0, len(x))
 
-    faintest = _FAINTEST * np.fmin(levels[:, 0], levels[:, 1])
+    faintest = _FAINTEST * np.fmin(levels[:, _BEFORE], levels[:, _AFTER])
     peaks = _peaks(envelope, crest, faintest, PAD + len(resampled))
     if len(dead):
         peaks = peaks[~within(to_signal(peaks, rate_hz), dead)]
@@ -67,8 +70,8 @@ def _traces(resampled: Floats, alive: Bools) -> tuple[Floats, Floats, Floats, Fl
 def _pops(envelope: Floats, levels: Floats) -> Ints:
     """Spans of contact artefacts, which are far larger than any beat around them."""
     seconds = envelope.reshape(-1, RATE_HZ)
-    level = np.fmax(np.fmax(levels[:, 0], levels[:, 1]), levels[:, 2])
-    if not (levels[:, -1] > _POP * level).any():
+    level = np.fmax(np.fmax(levels[:, _BEFORE], levels[:, _AFTER]), levels[:, _AT_LARGE])
+    if not (levels[:, _HIGHEST] > _POP * level).any():
         return np.empty((0, 2), np.int64)
     large = merge_spans(spans_of((seconds > _POP_EDGE * level[:, None]).ravel()), gap=10)
     return holding(large, np.flatnonzero(seconds > _POP * level[:, None]))

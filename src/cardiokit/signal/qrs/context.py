@@ -5,13 +5,18 @@ import numpy as np
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.jit import kernel
 from cardiokit.signal import filters
-from cardiokit.signal.qrs.candidates import RATE_HZ, Candidates
+from cardiokit.signal.qrs.candidates import BACKGROUND_COLUMNS, RATE_HZ, Candidates
 
 REFRACTORY = 20  # samples of the trace
 
 _HOPELESS_LOGIT = -4.0
 _N_SHAPE, _N_NEIGHBOURS = 32, 4
-_N_OWN, _N_TRAITS = 16, 10
+# A row starts with these for the beats before the peak, and again for those after it.
+_LIKENESS, _ODDS, _IMBALANCE, _EXISTS, _BEST_LIKENESS, _RELATIVE_GAP, _GAP, _N_SIDE = range(8)
+_IS_LIKELY, _RELATIVE_SPAN, _N_OWN = range(2 * _N_SIDE, 2 * _N_SIDE + 3)
+# Then come these traits, averaged over each of `_WINDOWS`. The last two are the background's.
+_LOGIT, _MEAN_LIKENESS, _UNLIKE, _WAVE_UNLIKE, _DISTANCE, _UNEVEN, _UNTIMELY, _SPAN = range(8)
+_N_TRAITS = 10
 _WINDOWS = ((0, 0), (4, 0), (0, 4), (12, 12), (40, 40))  # peaks before and after, to average over
 
 
@@ -27,7 +32,7 @@ def describe_context(candidates: Candidates, logits: Floats) -> tuple[Ints, Floa
     intervals = np.diff(peaks[likely], append=np.nan)
     usual = np.nan_to_num(filters.moving_median(intervals, 9), nan=RATE_HZ)
     traits = np.empty((len(peaks), _N_TRAITS))
-    traits[:, -2:] = candidates.rows[kept, -3::2]  # the background beside the peak
+    traits[:, -2:] = candidates.rows[kept[:, None], BACKGROUND_COLUMNS]
     shapes = _shapes(candidates.trace, candidates.envelope, peaks)
     sizes = candidates.envelope[peaks].astype(np.float64)
     _compare(peaks, logits, sizes, shapes, likely, usual, rows, traits)
@@ -96,7 +101,7 @@ def _compare(
         span, best, total, best_wave, closest = 0.0, -1.0, 0.0, -1.0, 1.0
         for side in range(2):
             nearest = following if side else following - 1 - itself
-            gap, alike, first = interval, -1.0, 7 * side
+            gap, alike, first = interval, -1.0, _N_SIDE * side
             for step in range(_N_NEIGHBOURS):
                 neighbour = nearest + step if side else nearest - step
                 if not 0 <= neighbour < len(likely):
@@ -111,20 +116,22 @@ def _compare(
                 closest = min(closest, abs(1 - likeness) + 4 * imbalance**2)
                 if step == 0:
                     gap = abs(peaks[other] - peaks[k])
-                    rows[k, first] = likeness
-                    rows[k, first + 1] = logits[other] / (4 + abs(logits[other]))
-                    rows[k, first + 2] = 2 * imbalance
-                    rows[k, first + 3] = 1
-            rows[k, first + 4] = alike
-            rows[k, first + 5] = 6 * gap / (gap + interval) - 3
-            rows[k, first + 6] = 6 * gap / (gap + 50) - 3
+                    rows[k, first + _LIKENESS] = likeness
+                    rows[k, first + _ODDS] = logits[other] / (4 + abs(logits[other]))
+                    rows[k, first + _IMBALANCE] = 2 * imbalance
+                    rows[k, first + _EXISTS] = 1
+            rows[k, first + _BEST_LIKENESS] = alike
+            rows[k, first + _RELATIVE_GAP] = 6 * gap / (gap + interval) - 3
+            rows[k, first + _GAP] = 6 * gap / (gap + 50) - 3
             span, best = span + gap, max(best, alike)
-        rows[k, 14], rows[k, 15] = itself, min(span / interval, 4) - 2
-        traits[k, 0], traits[k, 1] = min(logits[k], 12) / 4, total / _N_NEIGHBOURS
-        traits[k, 2], traits[k, 3] = np.sqrt(abs(1 - best)), np.sqrt(abs(1 - best_wave))
-        traits[k, 4], traits[k, 5] = np.sqrt(closest), abs(rows[k, 2]) + abs(rows[k, 9])
-        traits[k, 6] = np.sqrt(min(abs(rows[k, 5] - rows[k, 12]), 1.5))
-        traits[k, 7] = min(span, 400) / 100
+        rows[k, _IS_LIKELY], rows[k, _RELATIVE_SPAN] = itself, min(span / interval, 4) - 2
+        traits[k, _LOGIT], traits[k, _MEAN_LIKENESS] = min(logits[k], 12) / 4, total / _N_NEIGHBOURS
+        traits[k, _UNLIKE], traits[k, _DISTANCE] = np.sqrt(abs(1 - best)), np.sqrt(closest)
+        traits[k, _WAVE_UNLIKE] = np.sqrt(abs(1 - best_wave))
+        traits[k, _SPAN] = min(span, 400) / 100
+        traits[k, _UNEVEN] = abs(rows[k, _IMBALANCE]) + abs(rows[k, _N_SIDE + _IMBALANCE])
+        untimely = abs(rows[k, _RELATIVE_GAP] - rows[k, _N_SIDE + _RELATIVE_GAP])
+        traits[k, _UNTIMELY] = np.sqrt(min(untimely, 1.5))
 
 
 @kernel(fastmath=True)

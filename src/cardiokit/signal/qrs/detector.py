@@ -1,7 +1,5 @@
 """The QRS detector: two small networks judge the peaks of a slope envelope."""
 
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +11,18 @@ from cardiokit.core.errors import CardiokitError
 from cardiokit.core.jit import kernel
 from cardiokit.core.perceptron import Perceptron, softmax
 from cardiokit.core.spans import clip_spans, merge_spans, within
+from cardiokit.core.weights import Weights
 from cardiokit.signal import filters
+from cardiokit.signal.cleaning import Cleaned
 from cardiokit.signal.qrs.candidates import PAD, RATE_HZ, Candidates, find_candidates, to_signal
 from cardiokit.signal.qrs.context import describe_context, strongest
 from cardiokit.signal.qrs.readability import Traces, mere_baseline, unreadable_spans
-from cardiokit.signal.quality import bridge
 
-WEIGHTS = Path(__file__).with_name("qrs_weights.npz")
+WEIGHTS = Weights("qrs", inputs="slope peaks 1")
 LOWEST_RATE_HZ = 50.0
 OTHER_WAVE, QRS, NOISE = range(3)  # what the context network tells apart
+_VOTERS, _VOTE = 201, 0.4  # beats that choose between R and S, and the weight of their choice
+_R_BIAS = 0.1  # prefers R to an S wave that is barely deeper
 
 
 class Scorers(NamedTuple):
@@ -53,14 +54,24 @@ def detect_beats(x: ArrayLike, rate_hz: float, *, scorers: Scorers | None = None
     x = np.asarray(x)
     if x.ndim != 1:
         raise CardiokitError(f"The ECG has shape {x.shape}; pass one lead as 1-D.")
+    check_rate(rate_hz)
+    return beats_in(Cleaned(x, rate_hz), scorers)
+
+
+def check_rate(rate_hz: float) -> None:
+    """Refuse a sampling rate at which no QRS complex shows."""
     if not LOWEST_RATE_HZ <= rate_hz < np.inf:
         raise CardiokitError(
             f"QRS complexes cannot be found at {rate_hz:g} Hz; an ECG needs {LOWEST_RATE_HZ:g} Hz "
             "or more. Check --fs, and give --kind ppg for a pulse wave."
         )
-    scorers = scorers or _shipped_scorers()
-    x, dead = bridge(x, rate_hz)
-    candidates = find_candidates(x, rate_hz, dead)
+
+
+def beats_in(clean: Cleaned, scorers: Scorers | None = None) -> Beats:
+    """`detect_beats` for a signal that is already cleaned."""
+    scorers = scorers or Scorers(*map(Perceptron.from_arrays, WEIGHTS.parts().values()))
+    x, rate_hz = clean.x, clean.rate_hz
+    candidates = find_candidates(x, rate_hz, clean.dead)
     dead = candidates.dead
     peaks, rows = describe_context(candidates, scorers.shape.logits(candidates.rows)[:, 0])
     chances = softmax(scorers.context.logits(rows)).astype(np.float64)
@@ -84,12 +95,6 @@ def detect_beats(x: ArrayLike, rate_hz: float, *, scorers: Scorers | None = None
     return Beats(samples[~within(samples, unusable)], unusable, float(rate_hz))
 
 
-@cache
-def _shipped_scorers() -> Scorers:
-    with np.load(WEIGHTS) as arrays:
-        return Scorers(*(Perceptron.from_arrays(arrays, name) for name in Scorers._fields))
-
-
 def _resolution(x: Floats) -> float:
     """The smallest step between samples near the start."""
     steps = np.abs(np.diff(x[:10_000]))
@@ -100,8 +105,7 @@ def _r_peaks(candidates: Candidates, beats: Ints) -> Floats:
     """Each complex's main deflection. Neighbours vote, so that R and S do not alternate."""
     positions, heights = _extremes(candidates.trace, beats)
     upright = (heights[0] - heights[1]) / (heights[0] + heights[1] + 1e-30)
-    # The bias of 0.1 prefers R to an S wave that is barely deeper.
-    usual = np.where(filters.moving_mean(upright, 201) > -0.1, 0.4, -0.4)
+    usual = np.where(filters.moving_mean(upright, _VOTERS) > -_R_BIAS, _VOTE, -_VOTE)
     return np.where(upright + usual > 0, positions[0], positions[1])
 
 

@@ -44,7 +44,7 @@ def text_source(path: Path) -> Source:
         lines = head_lines(opener(), path.name)
     layout = signal_layout(lines, path.name)
     channels = [
-        Channel(column.name or f"column {column.position + 1}", f"{column.unit} {layout.preamble}")
+        Channel(column.name or f"column {column.position + 1}", column.unit, layout.preamble)
         for column in layout.signals
     ]
     return Source(channels, lambda index: _open(opener, layout, layout.signals[index], path.name))

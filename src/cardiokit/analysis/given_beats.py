@@ -1,0 +1,89 @@
+"""A user's own beats and labels, in place of the detected ones."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from cardiokit.analysis.kinds import KINDS
+from cardiokit.analysis.pulse_types import premature_pulses
+from cardiokit.core.annotations import Annotations
+from cardiokit.core.arrays import Ints, Texts
+from cardiokit.core.beats import Beats
+from cardiokit.core.errors import CardiokitError
+from cardiokit.core.findings import Finding
+from cardiokit.core.spans import (
+    NO_SPANS,
+    clip_spans,
+    counted,
+    holding,
+    merge_spans,
+    subtract_spans,
+    total,
+)
+from cardiokit.io.beat_sets import BeatSet, read_beat_set
+
+_SAME_BEAT_S = 0.15
+_FEWEST_UNMARKED = 3  # detected beats between two given ones, for that time to be no pause
+_SLACK_S = 0.1  # by which rounding may put a beat outside the recording
+
+
+def with_given_beats(found: Annotations, path: Path) -> Annotations:
+    """The detected annotations, with the beats of a `beats.csv` or a WFDB annotation file.
+
+    The file's rhythm marks, if it has any, replace the detected rhythms. Time stays unusable
+    unless the file has beats in it. A stretch that the file leaves out, though the heart beats in
+    it, becomes unusable, and is no pause.
+    """
+    rate_hz, n_samples = found.beats.rate_hz, found.n_samples
+    given = read_beat_set(path, rate_hz)
+    _check_fit(given, n_samples / rate_hz, path)
+    positions = np.clip(np.rint(given.time_s * rate_hz), 0, n_samples - 1).astype(np.int64)
+    samples, first = np.unique(positions, return_index=True)
+    between = np.column_stack([np.append(0, samples + 1), np.append(samples, n_samples)])
+    silent = between[np.diff(between)[:, 0] >= KINDS[found.kind].pause_s * rate_hz]
+
+    def without_beats(spans: Ints) -> Ints:
+        marked = subtract_spans(holding(spans, samples), silent)
+        return subtract_spans(spans, marked)
+
+    rhythms = {**found.rhythms, "vf": found.rhythms.get("vf", NO_SPANS)}
+    for name, spans_s in given.rhythms_s.items():
+        rhythms[name] = clip_spans(np.rint(spans_s * rate_hz), 0, n_samples)
+    rhythms["vf"] = without_beats(rhythms["vf"])
+    left_out = subtract_spans(holding(silent, found.beats.samples, _FEWEST_UNMARKED), rhythms["vf"])
+    unusable = merge_spans(without_beats(found.beats.unusable), left_out, rhythms["vf"])
+    if "af" in rhythms:
+        rhythms["af"] = subtract_spans(rhythms["af"], unusable)
+    if total(unusable) == n_samples:
+        rhythms.pop("af", None)
+    beats = Beats(samples, unusable, rate_hz)
+    labels = _detected_labels(found, beats) if given.classes is None else given.classes[first]
+    if found.kind == "ppg":
+        labels = np.where(labels == "N", "N", "Q")
+    what = "beats" if given.classes is None else "beats and labels"
+    note = Finding("given_beats", f"The {what} come from {path.name}, not from the detector.")
+    findings = (*found.findings, note)
+    return replace(
+        found, beats=beats, labels=labels, rhythms=rhythms, types=None, findings=findings
+    )
+
+
+def _check_fit(given: BeatSet, duration_s: float, path: Path) -> None:
+    if len(given.time_s) and not -_SLACK_S <= given.time_s[0] <= given.time_s[-1] <= (
+        duration_s + _SLACK_S
+    ):
+        raise CardiokitError(
+            f"{path.name} has beats from {given.time_s[0]:g} to {given.time_s[-1]:g} s, but the "
+            f"recording lasts {duration_s:g} s. Give this recording's beats, in seconds."
+        )
+
+
+def _detected_labels(found: Annotations, beats: Beats) -> Texts:
+    """Each beat takes the label of the detected one at its place, else N if on time, else Q."""
+    reach = round(_SAME_BEAT_S * beats.rate_hz)
+    around = beats.samples[:, None] + np.array([-reach, reach])
+    labels = np.where(premature_pulses(beats), "Q", "N")
+    matched = counted(around, found.beats.samples) > 0
+    labels[matched] = found.labels[np.searchsorted(found.beats.samples, around[matched, 0])]
+    return labels
