@@ -1,12 +1,11 @@
-"""Labelled windows for the two atrial fibrillation models."""
+"""Labelled windows for the trees that find atrial fibrillation in intervals."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from cardiokit.analysis.atrial_fibrillation import FEWEST_INTERVALS, interval_rows, wave_rows
+from cardiokit.analysis.atrial_fibrillation import FEWEST_INTERVALS, interval_rows
 from cardiokit.core.beats import Beats
-from cardiokit.signal.cleaning import Cleaned
 from cardiokit.signal.detection import find_beats
 from training.rhythm_tracks import as_detected, as_pulses, varied
 
@@ -15,18 +14,17 @@ _STRETCH_S = 90.0
 
 
 class Examples(NamedTuple):
-    """One entry for each window. `waves` has no columns where there is no signal."""
+    """One entry for each window."""
 
     intervals: np.ndarray
-    waves: np.ndarray
     af: np.ndarray
     records: np.ndarray
 
     @classmethod
-    def of(cls, record, intervals, waves, af):
+    def of(cls, record, intervals, af):
         """The windows that have a label and enough intervals."""
         kept = (intervals[:, 0] >= FEWEST_INTERVALS) & ~np.isnan(af)
-        return cls(intervals, waves, af, np.full(len(af), record)).take(kept)
+        return cls(intervals, af, np.full(len(af), record)).take(kept)
 
     @classmethod
     def joined(cls, parts):
@@ -62,7 +60,7 @@ def simulated_examples(record, track, n_stretches, rng):
         offset_s += part.time_s[-1] + 1
     windows = np.rint(np.vstack(windows_s) * _CLOCK_HZ).astype(np.int64)
     rows = interval_rows(as_beats(np.concatenate(times_s)), windows, np.array(from_pulses))
-    return Examples.of(record, rows, np.empty((len(rows), 0)), np.concatenate(af))
+    return Examples.of(record, rows, np.concatenate(af))
 
 
 def detected_examples(record, recording, af_at, length_s, rng):
@@ -70,8 +68,7 @@ def detected_examples(record, recording, af_at, length_s, rng):
     beats, spans_s = find_beats(recording), _placed(length_s, recording.duration_s, rng)
     windows = np.rint(spans_s * recording.rate_hz).astype(np.int64)
     intervals = interval_rows(beats, windows, from_pulses=False)
-    waves = wave_rows(Cleaned(recording.read(), recording.rate_hz), beats, windows, intervals)
-    return Examples.of(record, intervals, waves, af_at(spans_s.mean(axis=1)))
+    return Examples.of(record, intervals, af_at(spans_s.mean(axis=1)))
 
 
 def _placed(length_s, duration_s, rng):

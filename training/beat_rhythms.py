@@ -4,8 +4,13 @@ The annotated records hold few long or dominant runs of ectopic beats, and few o
 rhythms that mimic them. The labels made here follow from the construction.
 """
 
+from functools import cache
+
 import numpy as np
 
+from cardiokit.core.spans import within
+from cardiokit.io import read_annotations
+from cardiokit.io.catalogue.registry import dataset_folder
 from cardiokit.signal import filters
 from training.ecg_noise import band_noise, log_uniform
 
@@ -135,17 +140,53 @@ def sinus_rhythm(rng):
     return list(zip(np.where(blocked, BUNDLE_BLOCK, SINUS), sinus, strict=True))
 
 
+@cache
+def _holter_stretches():
+    """Plans from the labelled intervals of ltafdb, mostly around atrial ectopy, and of nsrdb."""
+    rng, plans = np.random.default_rng(0), {"ltafdb": [], "nsrdb": []}
+    for name, stretches in plans.items():
+        for path in sorted(dataset_folder(name).glob("*.atr")):
+            marks = read_annotations(path)
+            (spans, rhythms), classes = marks.rhythms(), marks.beat_classes
+            in_af = within(marks.beat_samples, spans[rhythms == "AFIB"])
+            kinds = np.select([classes == "V", in_af, classes == "S"], [VENTRICULAR, NO_P, ATRIAL])
+            intervals_s = np.diff(marks.beat_time_s, prepend=0)
+            atrial = np.flatnonzero(kinds == ATRIAL)
+            middles = rng.choice(atrial, 24) if len(atrial) > 200 else []
+            for middle in [*middles, *rng.integers(len(kinds), size=8 if name == "ltafdb" else 40)]:
+                part = slice(max(middle - N_BEATS // 2, 1), middle + N_BEATS // 2)
+                if 0.25 < intervals_s[part].min() <= intervals_s[part].max() < 3:
+                    stretches.append((kinds[part], intervals_s[part]))
+    return plans
+
+
+def holter_rhythm(rng):
+    """A patient's own timing of atrial ectopy and fibrillation."""
+    stretches = _holter_stretches()["ltafdb"]
+    return list(zip(*stretches[rng.integers(len(stretches))], strict=True))
+
+
+def healthy_rhythm(rng):
+    """A healthy person's intervals, with swings as wide as a child's or deep breathing's."""
+    stretches = _holter_stretches()["nsrdb"]
+    kinds, intervals_s = stretches[rng.integers(len(stretches))]
+    usual_s = filters.moving_median(intervals_s, 61)
+    widened_s = usual_s * (intervals_s / usual_s) ** rng.uniform(1, 1.8)
+    return list(zip(kinds, widened_s.clip(0.35), strict=True))
+
+
 def _any_rhythm(rng, ventricular):
-    rhythms = [ectopic_runs] * 4 + [fibrillation, sinus_rhythm] * 3 + [dropped_beats] * 2
-    rhythms += [coupled_beats] + ([ventricular_runs] * 4 + [fusions]) * ventricular
+    rhythms = [ectopic_runs, holter_rhythm] * 5 + [sinus_rhythm, healthy_rhythm, dropped_beats] * 2
+    rhythms += [coupled_beats, fibrillation] + ([ventricular_runs] * 4 + [fusions]) * ventricular
     return rng.choice([tachycardia, exercise] if rng.random() < 0.08 else rhythms)(rng)
 
 
-def spliced(lead, rng, plan=None):
-    """A lead with a new rhythm, or None if the patient has too few slow sinus beats to splice.
+def spliced(leads, rng, plan=None):
+    """A record's leads with a new rhythm, and each beat's kind; None if it lacks the beats for it.
 
     `plan` lists each beat's kind and the seconds before it; by default one is drawn.
     """
+    lead = leads[0]
     rate_hz, samples, classes = lead.rate_hz, lead.samples[1:-1], lead.classes[1:-1]
     before_s, after_s = (
         np.diff(lead.samples)[side] / rate_hz for side in (slice(-1), slice(1, None))
@@ -156,12 +197,21 @@ def spliced(lead, rng, plan=None):
         return None
     plan = plan or _any_rhythm(rng, len(ectopic) > 15)
     kinds, intervals_s = map(np.array, zip(*plan, strict=True))
-    x = filters.highpass(lead.x, rate_hz, 0.5)
-    offsets = np.arange(-int(BEFORE_S * rate_hz), int(AFTER_S * rate_hz))
+    if not len(ectopic) and (kinds == VENTRICULAR).any():
+        return None
     sources = sinus[(rng.integers(len(sinus)) + np.arange(len(kinds))) % len(sinus)]
+    others = rng.choice(ectopic if len(ectopic) else sinus, len(kinds))
+    made = [_assembled(lead, kinds, intervals_s, sources, others, rng) for lead in leads]
+    return made, kinds[kinds != BLOCKED_P]
+
+
+def _assembled(lead, kinds, intervals_s, sources, others, rng):
+    """One lead from the sinus beats at `sources` and, where needed, the ventricular `others`."""
+    x, rate_hz = filters.highpass(lead.x, lead.rate_hz, 0.5), lead.rate_hz
+    offsets = np.arange(-int(BEFORE_S * rate_hz), int(AFTER_S * rate_hz))
     beats = x[np.clip(sources[:, None] + offsets, 0, len(x) - 1)]
     if (wide := np.isin(kinds, [VENTRICULAR, FUSION])).any():
-        theirs = x[np.clip(rng.choice(ectopic, (wide.sum(), 1)) + offsets, 0, len(x) - 1)]
+        theirs = x[np.clip(others[wide, None] + offsets, 0, len(x) - 1)]
         after_p = np.interp(offsets / rate_hz, [-0.1, -0.06], [0, 1])
         fused = rng.uniform(0.25, 0.55, (wide.sum(), 1)) * after_p
         beats[wide] += np.where(kinds[wide, None] == FUSION, fused, 1) * (theirs - beats[wide])

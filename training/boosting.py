@@ -1,4 +1,4 @@
-"""Boosted trees over folds of records, as every shipped model is trained and measured."""
+"""Boosted trees over folds of records."""
 
 from dataclasses import dataclass
 
@@ -35,14 +35,6 @@ class CrossFitted:
     def unseen_by(self, record):
         """The model that was not trained on `record`."""
         return self.held_out[self.fold_of[record]] if record in self.fold_of else self.final
-
-    def out_of_fold(self, X, records):
-        """Raw scores (n_rows, n_outputs), each from the model that did not see the row's record."""
-        fold = _fold_of_rows(self.fold_of, records)
-        scores = np.empty((len(X), self.final.sums(X[:1]).shape[1]))
-        for k in np.unique(fold):
-            scores[fold == k] = (self.final if k < 0 else self.held_out[k]).sums(X[fold == k])
-        return scores
 
 
 def cross_fit(X, y, records, fold_of, settings, weight=None):

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from cardiokit.analysis.episodes import FAST_BPM, SLOW_BPM, Episode
 from cardiokit.analysis.result import Analysis
-from cardiokit.core.findings import Finding
+from cardiokit.core.findings import Finding, GradedFinding
 
 #: Every kind of episode, in the order of the findings.
 TITLES = {
-    "vf": "Possible ventricular flutter or fibrillation",
+    "vf": "Ventricular flutter or fibrillation",
+    "asystole": "Asystole",
+    "vt": "Ventricular tachycardia",
     "af": "Atrial fibrillation",
+    "atrial_flutter": "Atrial flutter",
     "pause": "Pause",
     "ventricular_run": "Ventricular run",
     "supraventricular_run": "Supraventricular run",
@@ -22,11 +25,12 @@ TITLES = {
     "supraventricular_couplet": "Supraventricular couplet",
     "supraventricular_bigeminy": "Supraventricular bigeminy",
     "premature_bigeminy": "Every second pulse premature",
-    "paced": "Paced or unclassifiable beats",
+    "paced": "Paced rhythm",
     "unusable": "Unusable signal",
 }
-#: Findings that stand above everything else.
-ALERTS = ("vf", "implausible_rate", "no_heartbeat")
+#: Findings that stand above everything else, the gravest first. A pause must be `LONG_PAUSE_S`.
+ALERTS = ("vf", "asystole", "vt", "implausible_rate", "no_heartbeat", "pause")
+LONG_PAUSE_S = 3.0
 _ECTOPIC = {"V": "ventricular", "S": "supraventricular"}
 
 
@@ -58,7 +62,10 @@ def percent(share: float) -> str:
 def signal_line(analysis: Analysis) -> str:
     """What was read."""
     named = analysis.channel.casefold() not in ("", analysis.kind)
-    channel = f" ({analysis.channel})" if named else ""
+    names = (
+        ", ".join(analysis.leads) if len(analysis.leads) <= 3 else f"{len(analysis.leads)} leads"
+    )
+    channel = f" ({names})" if named or len(analysis.leads) > 1 else ""
     signal = f"{analysis.kind.upper()}{channel} at {analysis.beats.rate_hz:.5g} Hz"
     share = percent(analysis.analysable_s / analysis.duration_s)
     return f"{duration(analysis.duration_s)} of {signal}, {share} analysable"
@@ -79,36 +86,57 @@ def headline(analysis: Analysis) -> list[tuple[str, str]]:
 
 
 def most_telling(episodes: Sequence[Episode]) -> Episode:
-    """Of episodes of one kind: the run with the most beats, else the longest episode."""
+    """Of episodes of one kind, the sure ones first: the run with most beats, else the longest."""
     if episodes[0].kind.endswith("_run"):
         return max(episodes, key=lambda episode: (episode.beats, episode.rate_bpm))
-    return max(episodes, key=lambda episode: episode.duration_s)
+    return max(episodes, key=lambda episode: (not episode.doubtful, episode.duration_s))
 
 
-def describe(analysis: Analysis) -> tuple[Finding, ...]:
-    """One finding for each kind of thing that is there, and for each figure that is missing."""
-    rank = {kind: k - len(ALERTS) for k, kind in enumerate(ALERTS)}
-    findings = (*_findings(analysis), *analysis.annotations.findings)
-    return tuple(sorted(findings, key=lambda finding: rank.get(finding.kind, 0)))
+def title(episode: Episode) -> str:
+    """The name of an episode's kind, and whether this one is in doubt."""
+    name = TITLES[episode.kind]
+    return f"Possible {name[0].lower()}{name[1:]}" if episode.doubtful else name
 
 
-def _findings(analysis: Analysis) -> Iterator[Finding]:
-    found = {
-        kind: Finding(kind, f"{title}: {_extent(episodes)}.{_remark(analysis, episodes)}")
-        for kind, title in TITLES.items()
-        if (episodes := analysis.episodes_of(kind))
-    }
-    unusable = found.pop("unusable", None)
-    if analysis.heart_rate_bpm is None and "vf" not in found:
+def describe(analysis: Analysis) -> tuple[GradedFinding, ...]:
+    """What is there, what is missing and what was not examined: alerts, findings, then notes."""
+    longest_s = max((pause.duration_s for pause in analysis.episodes_of("pause")), default=0)
+    alerts = ALERTS if longest_s >= LONG_PAUSE_S else ALERTS[:-1]
+    of_the_heart = [*_episodes(analysis), *_ectopy(analysis)]
+    notes = [*_gaps(analysis), *analysis.annotations.findings]
+    notes.append(Finding("not_examined", f"Not examined: {analysis.traits.unexamined}."))
+    graded = [
+        GradedFinding(finding.kind, finding.message, "alert" if finding.kind in alerts else level)
+        for level, findings in (("finding", of_the_heart), ("note", notes))
+        for finding in findings
+    ]
+    rank = {kind: k - len(alerts) for k, kind in enumerate(alerts)}
+    return tuple(sorted(graded, key=lambda finding: rank.get(finding.kind, 0)))
+
+
+def _episodes(analysis: Analysis) -> Iterator[Finding]:
+    for kind in TITLES:
+        if kind != "unusable" and (episodes := analysis.episodes_of(kind)):
+            remark = analysis.traits.remarks.get(kind, "")
+            if kind == "af":
+                burden = percent(analysis.af_burden or 0)
+                remark = f" The burden is {burden} of the analysable time.{remark}"
+            yield Finding(kind, _sentence(episodes) + remark)
+
+
+def _gaps(analysis: Analysis) -> Iterator[Finding]:
+    """What could not be read or computed."""
+    explained = any(analysis.episodes_of(kind) for kind in ("vf", "vt", "asystole"))
+    if analysis.heart_rate_bpm is None and not explained:
         yield Finding(
             "no_heartbeat",
             f"No heartbeat could be read in this {analysis.kind.upper()}. "
             "Check the sensor's contact, --channel, --kind and --fs.",
         )
-    yield from found.values()
-    yield from _ectopy(analysis)
-    if unusable:
-        yield unusable
+    if episodes := analysis.episodes_of("unusable"):
+        share = percent(1 - analysis.analysable_s / analysis.duration_s)
+        remark = f" Every figure leaves out this {share} of the recording."
+        yield Finding("unusable", _sentence(episodes) + remark)
     if analysis.heart_rate_bpm is not None and analysis.hrv is None:
         yield Finding(
             "no_hrv",
@@ -117,35 +145,24 @@ def _findings(analysis: Analysis) -> Iterator[Finding]:
         )
 
 
-def _extent(episodes: Sequence[Episode]) -> str:
+def _sentence(episodes: Sequence[Episode]) -> str:
+    """How often, and the figures of one episode."""
     top, kind = most_telling(episodes), episodes[0].kind
     if kind.endswith("_couplet"):
         first = clock(episodes[0].start_s)
-        return f"one, at {first}" if len(episodes) == 1 else f"{len(episodes):,}, from {first} on"
+        often = f"one, at {first}" if len(episodes) == 1 else f"{len(episodes):,}, from {first} on"
+        return f"{title(top)}: {often}."
     size = f"{top.beats:,} beats" if kind.endswith("_run") else duration(top.duration_s)
-    if kind.endswith(("_run", "cardia")) or (kind == "af" and top.rate_bpm):
+    if top.rate_bpm and (kind.endswith(("_run", "cardia")) or kind in ("af", "vt")):
         size += f" at {top.rate_bpm:.0f} bpm"
     longest = f"{size}, from {clock(top.start_s)}"
     if len(episodes) == 1:
-        return longest
+        return f"{title(top)}: {longest}."
     total = duration(sum(episode.duration_s for episode in episodes))
-    return f"{len(episodes):,} times, {total} in all; the longest is {longest}"
-
-
-def _remark(analysis: Analysis, episodes: Sequence[Episode]) -> str:
-    remark = analysis.traits.remarks.get(episodes[0].kind, "")
-    match episodes[0].kind:
-        case "af":
-            burden = percent(analysis.af_burden or 0)
-            return f" The burden is {burden} of the analysable time.{remark}"
-        case "ventricular_run":
-            fastest = max(episode.rate_bpm or 0 for episode in episodes)
-            fast = f" At up to {fastest:.0f} bpm, this may be ventricular tachycardia."
-            return fast if fastest > FAST_BPM else ""
-        case "unusable":
-            share = percent(1 - analysis.analysable_s / analysis.duration_s)
-            return f" Every figure leaves out this {share} of the recording."
-    return remark
+    n_doubtful = 0 if top.doubtful else sum(episode.doubtful for episode in episodes)
+    doubt, which = (f", {n_doubtful:,} of them doubtful", "clear one ") if n_doubtful else ("", "")
+    often = f"{len(episodes):,} times{doubt}, {total} in all"
+    return f"{title(top)}: {often}; the longest {which}is {longest}."
 
 
 def _ectopy(analysis: Analysis) -> Iterator[Finding]:

@@ -25,6 +25,8 @@ from cardiokit.io.beat_sets import BeatSet, read_beat_set
 
 _SAME_BEAT_S = 0.15
 _FEWEST_UNMARKED = 3  # detected beats between two given ones, for that time to be no pause
+# A detected rhythm stays if this label has this share of the given beats in it.
+_BORNE_OUT = {"vt": ("V", 1.0), "paced": ("Q", 0.3)}
 _SLACK_S = 0.1  # by which rounding may put a beat outside the recording
 
 
@@ -47,10 +49,10 @@ def with_given_beats(found: Annotations, path: Path) -> Annotations:
         marked = subtract_spans(holding(spans, samples), silent)
         return subtract_spans(spans, marked)
 
-    rhythms = {**found.rhythms, "vf": found.rhythms.get("vf", NO_SPANS)}
+    rhythms = {"vf": NO_SPANS, "asystole": NO_SPANS, **found.rhythms}
     for name, spans_s in given.rhythms_s.items():
         rhythms[name] = clip_spans(np.rint(spans_s * rate_hz), 0, n_samples)
-    rhythms["vf"] = without_beats(rhythms["vf"])
+    rhythms |= {name: without_beats(rhythms[name]) for name in ("vf", "asystole")}
     left_out = subtract_spans(holding(silent, found.beats.samples, _FEWEST_UNMARKED), rhythms["vf"])
     unusable = merge_spans(without_beats(found.beats.unusable), left_out, rhythms["vf"])
     if "af" in rhythms:
@@ -61,6 +63,10 @@ def with_given_beats(found: Annotations, path: Path) -> Annotations:
     labels = _detected_labels(found, beats) if given.classes is None else given.classes[first]
     if found.kind == "ppg":
         labels = np.where(labels == "N", "N", "Q")
+    for name, (label, least) in _BORNE_OUT.items():
+        spans = rhythms.get(name, NO_SPANS)
+        share = counted(spans, samples[labels == label]) / counted(spans, samples).clip(1)
+        rhythms[name] = spans[share >= least]
     what = "beats" if given.classes is None else "beats and labels"
     note = Finding("given_beats", f"The {what} come from {path.name}, not from the detector.")
     findings = (*found.findings, note)

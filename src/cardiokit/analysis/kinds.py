@@ -1,5 +1,6 @@
 """What differs between the kinds of signal, once their beats are found."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -14,8 +15,10 @@ class Kind(NamedTuple):
     premature: str  # the labels of premature beats
     origins: str  # those of them that tell where a beat began
     pause_s: float
+    asystole_s: float
     patterns: Mapping[str, str]
     remarks: Mapping[str, str]
+    unexamined: str
 
 
 KINDS: Mapping[SignalKind, Kind] = {
@@ -31,6 +34,7 @@ KINDS: Mapping[SignalKind, Kind] = {
         premature="SV",
         origins="SV",
         pause_s=2.0,
+        asystole_s=4.0,
         patterns={
             "ventricular_run": "V{3,}",
             "ventricular_couplet": "(?<!V)VV(?!V)",
@@ -41,8 +45,12 @@ KINDS: Mapping[SignalKind, Kind] = {
             "supraventricular_bigeminy": "(?<!S)S(NS(?!S)){2,}",
         },
         remarks={
-            "vf": " No rate includes it. Check the signal: rhythmic artefact can resemble it."
+            "vf": " No rate includes it. Check the signal: rhythmic artefact can resemble it.",
+            "atrial_flutter": " This time also counts as atrial fibrillation.",
+            "asystole": " Check the signal: an electrode that has come off can resemble it.",
         },
+        unexamined="infarction and ischaemia, conduction (AV block, bundle branch block, "
+        "QT) and hypertrophy",
     ),
     "ppg": Kind(
         beats="Pulses",
@@ -50,10 +58,13 @@ KINDS: Mapping[SignalKind, Kind] = {
         premature="Q",
         origins="",
         pause_s=2.5,  # one beat too weak to reach the skin doubles an interval
+        asystole_s=math.inf,  # a lost pulse does not show that the heart stopped
         patterns={"premature_run": "Q{3,}", "premature_bigeminy": "(?<!Q)Q(NQ(?!Q)){2,}"},
         remarks={
             "af": " A pulse shows only irregularity; it takes an ECG to confirm it.",
             "pause": " Beats too weak to reach the sensor look the same.",
         },
+        unexamined="where a beat begins, ventricular rhythms, infarction, conduction and all "
+        "else that takes an ECG",
     ),
 }

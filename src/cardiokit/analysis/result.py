@@ -18,8 +18,8 @@ from cardiokit.core.annotations import Annotations
 from cardiokit.core.arrays import Bools, Floats
 from cardiokit.core.beats import BEAT_CLASSES
 from cardiokit.core.files import plain
-from cardiokit.core.findings import NOT_A_DEVICE, Finding
-from cardiokit.core.spans import covered, merge_spans
+from cardiokit.core.findings import NOT_A_DEVICE, GradedFinding
+from cardiokit.core.spans import covered, merge_spans, subtract_spans
 from cardiokit.core.version import __version__
 
 _STEPS_S = (5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800)
@@ -41,7 +41,7 @@ class Analysis:
     normal: Bools = field(repr=False)  # per interval: counts towards HRV
     hrv: dict[str, float] | None = field(repr=False)
     episodes: tuple[Episode, ...] = field(repr=False)
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[GradedFinding, ...] = ()
     name: str = ""
     leads: tuple[str, ...] = ("",)  # the names of those read, the main one first
     start_time: datetime | None = None
@@ -142,5 +142,12 @@ class Analysis:
         )
 
     def _time_in(self, kind: str, edges_s: Floats) -> Floats:
-        spans_ms = np.rint([(1000 * e.start_s, 1000 * e.end_s) for e in self.episodes_of(kind)])
-        return covered(merge_spans(spans_ms), 1000 * edges_s[:-1], 1000 * edges_s[1:]) / 1000
+        """An episode may span unusable time, which does not count for it."""
+        spans_ms = {
+            name: merge_spans(
+                np.rint([(1000 * e.start_s, 1000 * e.end_s) for e in self.episodes_of(name)])
+            )
+            for name in (kind, "unusable")
+        }
+        own = spans_ms[kind] if kind == "unusable" else subtract_spans(*spans_ms.values())
+        return covered(own, 1000 * edges_s[:-1], 1000 * edges_s[1:]) / 1000

@@ -1,10 +1,17 @@
 """From annotations to counts, episodes, HRV and findings. No signal is read here."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
-from cardiokit.analysis.episodes import as_episodes, paced_spans, pattern_spans, rate_spans
+from cardiokit.analysis.episodes import (
+    across_noise,
+    as_episodes,
+    fast_runs,
+    pattern_spans,
+    rate_spans,
+)
 from cardiokit.analysis.findings import describe
 from cardiokit.analysis.kinds import KINDS
 from cardiokit.analysis.result import Analysis
@@ -16,15 +23,24 @@ from cardiokit.core.spans import NO_SPANS, merge_spans, subtract_spans, total, w
 def summarise(annotations: Annotations) -> Analysis:
     """Everything that follows from the annotations; the same ones always give the same result."""
     beats, labels, kind = annotations.beats, annotations.labels, KINDS[annotations.kind]
-    vf, af = (annotations.rhythms.get(name, NO_SPANS) for name in ("vf", "af"))
-    unusable = subtract_spans(beats.unusable, vf)
+    rhythm = defaultdict(NO_SPANS.copy, annotations.rhythms)
+    af, unusable = (
+        rhythm["af"],
+        subtract_spans(beats.unusable, merge_spans(rhythm["vf"], rhythm["vt"])),
+    )
     n_analysable = annotations.n_samples - total(unusable)
     # Timing alone makes a pulse premature, and in atrial fibrillation no beat is due at any time.
     told = labels if kind.origins else np.where(within(beats.samples, af), "?", labels)
-    paced = paced_spans(beats, labels) if kind.origins else NO_SPANS
-    spans = {**annotations.rhythms, "unusable": unusable, **rate_spans(beats, kind.pause_s)}
-    spans |= pattern_spans(beats, told, kind.patterns) | {"paced": paced}
-    normal = normal_intervals(beats, labels, merge_spans(af, paced))
+    spans = {**rhythm, "unusable": unusable, **rate_spans(beats, kind.pause_s)}
+    spans |= pattern_spans(beats, told, kind.patterns)
+    spans |= {
+        name: across_noise(rhythm[name], unusable, beats.rate_hz)
+        for name in ("af", "atrial_flutter", "paced")
+    }
+    spans["vt"] = merge_spans(rhythm["vt"], fast_runs(beats, labels)[1])
+    arrests = spans["pause"][np.diff(spans["pause"])[:, 0] > kind.asystole_s * beats.rate_hz]
+    spans["asystole"] = merge_spans(rhythm["asystole"], arrests)
+    normal = normal_intervals(beats, labels, merge_spans(af, rhythm["paced"]))
     analysis = Analysis(
         annotations,
         analysable_s=n_analysable / beats.rate_hz,
@@ -32,6 +48,6 @@ def summarise(annotations: Annotations) -> Analysis:
         premature=np.isin(told, list(kind.premature)),
         normal=normal,
         hrv=variability(beats, normal),
-        episodes=as_episodes(spans, beats),
+        episodes=as_episodes(spans, beats, annotations.doubtful),
     )
     return replace(analysis, findings=describe(analysis))

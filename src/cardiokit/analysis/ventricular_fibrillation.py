@@ -1,78 +1,140 @@
-"""Episodes of possible ventricular flutter or fibrillation in an ECG."""
+"""Episodes of ventricular tachycardia, flutter and fibrillation in an ECG."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from cardiokit.analysis.heart_rate import running_rate_bpm
+from cardiokit.analysis.rhythm_network import (
+    FIBRILLATION,
+    N_RHYTHMS,
+    OTHER,
+    STEP,
+    STEP_S,
+    TACHYCARDIA,
+    score_rhythm,
+)
 from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording
-from cardiokit.core.spans import NO_SPANS, counted, covered, merge_spans, spans_of
-from cardiokit.core.trees import Trees
-from cardiokit.core.weights import Weights
-from cardiokit.features.rhythm.oscillation import (
-    HOP,
-    half_overlapping,
-    levelled,
-    oscillation,
-    slope_occupancy,
+from cardiokit.core.spans import (
+    NO_SPANS,
+    counted,
+    covered,
+    gaps_between,
+    merge_spans,
+    spans_of,
+    subtract_spans,
+    widen_spans,
+    within,
 )
-from cardiokit.signal.cleaning import MONITOR_HZ, Cleaned
-from cardiokit.signal.filters import moving_max, moving_mean
+from cardiokit.core.weights import Arrays
+from cardiokit.signal.cleaning import Cleaned
 from cardiokit.signal.pieces import Piece, map_pieces
-from cardiokit.signal.viterbi import find_episodes
-
-WEIGHTS = Weights("ventricular_fibrillation", inputs="oscillation 1")
+from cardiokit.signal.viterbi import find_episodes, likeliest_states
 
 _MARGIN_S = 60.0
-_BUSY = 0.66  # slope occupancy
-_PRIOR = -1.0  # log odds: fibrillation is rarer in use than in training
-_SEPARATE_BEATS = -8.5  # the log odds of a window that is not worth scoring
-_SWITCH_COST = 3.0
-# Chest compressions and shocks hide much of an episode, and leave no beats to be found.
-_DOUBT_AMONG_BEATS, _DOUBT_IF_UNUSABLE = 3.0, 6.0
-_LONGEST_BRIDGE_S = 30.0
+_SHORTEST_S = 2.0  # of signal, for anything to be said
+_FAST_S, _BEATLESS_S = 0.63, 2.0  # intervals that make a stretch worth reading
+_CONTEXT_STEPS = 12  # that the network sees on either side
+_PRIOR = -0.5  # log odds: these rhythms are rarer in use than in training
+_SWITCH_COST, _TYPE_SWITCH_COST = 4.0, 30.0
+_BENEFIT_OF_DOUBT = (1.0, 1.0)  # next to an episode: among beats, and where none can be found
+_CHAOS_PRIOR, _CHAOS_IF_UNUSABLE = 1.0, 3.0  # a tachycardia has separate beats
+_SLOWEST_BPM = 100
+_MOST_LOG_ODDS = 5.0
+_LONGEST_BRIDGE_S = 30.0  # chest compressions and shocks hide much of an episode
 
 
-def detect_vf(recording: Recording, beats: Beats, model: Trees | None = None) -> Floats:
-    """Ascending, disjoint (n, 2) [start, stop) seconds; there are none in a PPG.
+class VentricularRhythms(NamedTuple):
+    """Spans in samples, and the log odds of either rhythm in each step between `edges`."""
 
-    The signal is read whatever `beats` marks as unusable, since fibrillation looks like noise to
-    a beat detector. `beats` only helps to tell where an episode ends: it goes on more readily
-    where no heartbeat was found.
+    vt: Ints
+    vf: Ints
+    log_odds: Floats
+    edges: Ints
+
+    def mean_log_odds(self, spans: Ints) -> Floats:
+        """Over the steps that each span touches."""
+        first, after = np.searchsorted(self.edges, spans, "right").T - [[1], [0]]
+        so_far = np.append(0, self.log_odds.cumsum())
+        after = np.minimum(after, len(self.log_odds))
+        return (so_far[after] - so_far[first]) / np.maximum(after - first, 1)
+
+
+def detect_vf(recording: Recording, beats: Beats) -> Floats:
+    """Find possible ventricular flutter or fibrillation in one ECG lead.
+
+    Parameters
+    ----------
+    recording : Recording
+        A PPG gives no spans.
+    beats : Beats
+        From `find_beats`. Where they come at an ordinary rate the signal is not read again.
+        Unusable spans are, since fibrillation looks like noise to a beat detector.
+
+    Returns
+    -------
+    ndarray of shape (n, 2)
+        Ascending, disjoint [start, stop) seconds.
     """
     if recording.kind != "ecg":
         return np.empty((0, 2))
 
     def in_piece(piece: Piece) -> Ints:
         near = beats.between(piece.first, piece.first + len(piece.x))
-        return piece.own(vf_spans(Cleaned(piece.x, recording.rate_hz), near, model))
+        return piece.own(ventricular_rhythms([Cleaned(piece.x, recording.rate_hz)], near).vf)
 
     return merge_spans(*map_pieces(recording, in_piece, margin_s=_MARGIN_S)) / recording.rate_hz
 
 
-def worth_scoring(ecg: Floats) -> Bools:
-    """Which `half_overlapping` windows lie in or near a stretch that never rests on a baseline."""
-    return moving_max(moving_mean(slope_occupancy(half_overlapping(ecg)), 3), 7) > _BUSY
-
-
-def window_rows(ecg: Floats, chosen: Bools) -> Floats:
-    """The model's input for the chosen `half_overlapping` windows of an ECG in the monitor band."""
-    return np.hstack([oscillation(half_overlapping(x)[chosen]) for x in (ecg, levelled(ecg))])
-
-
-def vf_spans(clean: Cleaned, beats: Beats, model: Trees | None = None) -> Ints:
-    """`detect_vf` for a signal that is already cleaned, in samples."""
-    ecg, trees = clean.monitor, model or Trees(**WEIGHTS.parts()["windows"])
-    scored = worth_scoring(ecg)
-    if not scored.any():
-        return NO_SPANS
-    log_odds = np.full(len(scored), _SEPARATE_BEATS)
-    log_odds[scored] = trees.sums(window_rows(ecg, scored))[:, 0] + _PRIOR
-    # Each window answers for its middle half, and the outer two for the ends as well.
-    edges = ((np.arange(len(scored) + 1) + 0.5) * HOP * beats.rate_hz / MONITOR_HZ).astype(np.int64)
-    edges[[0, -1]] = 0, len(clean.x)
-    unusable = covered(beats.unusable, edges[:-1], edges[1:]) / np.diff(edges)
-    doubt = np.interp(unusable, [0, 1], [_DOUBT_AMONG_BEATS, _DOUBT_IF_UNUSABLE])
-    spans = edges[spans_of(find_episodes(log_odds, _SWITCH_COST, doubt))]
-    gaps = spans.ravel()[1:-1].reshape(-1, 2)
+def ventricular_rhythms(
+    cleans: Sequence[Cleaned], beats: Beats, members: Sequence[Arrays] = ()
+) -> VentricularRhythms:
+    """Where the rhythm network finds a ventricular rhythm, and which of the two it is."""
+    n_samples, step = len(cleans[0].x), STEP_S * beats.rate_hz
+    n_steps = int((n_samples - 1) / step) if n_samples >= _SHORTEST_S * beats.rate_hz else 0
+    edges = np.append(np.arange(max(n_steps, 1)) * step, n_samples).astype(np.int64)
+    chances = np.tile(np.eye(N_RHYTHMS)[OTHER], (len(edges) - 1, 1))
+    if n_steps and (read := _worth_reading(beats, edges)).any():
+        ecgs = [clean.monitor[: n_steps * STEP].reshape(-1, STEP)[read].ravel() for clean in cleans]
+        alive = [2 * covered(clean.dead, edges[:-1], edges[1:])[read] < step for clean in cleans]
+        chances[read] = score_rhythm(np.array(ecgs), np.array(alive), members)
+    log_odds = _log_ratio(1 - chances[:, OTHER], chances[:, OTHER]) + _PRIOR
+    unusable = covered(beats.unusable, edges[:-1], edges[1:]) / step
+    either = find_episodes(log_odds, _SWITCH_COST, np.interp(unusable, [0, 1], _BENEFIT_OF_DOUBT))
+    chaos = _log_ratio(chances[:, FIBRILLATION], chances[:, TACHYCARDIA])
+    chaos += _CHAOS_PRIOR + _CHAOS_IF_UNUSABLE * unusable
+    fibrillating = np.zeros(len(either), bool)
+    for start, stop in spans_of(either):
+        fibrillating[start:stop] = likeliest_states(chaos[start:stop], _TYPE_SWITCH_COST)
+    vf: Ints = edges[spans_of(fibrillating)]
+    gaps = gaps_between(vf)
     short = np.diff(gaps)[:, 0] <= _LONGEST_BRIDGE_S * beats.rate_hz
-    return merge_spans(spans, gaps[short & (counted(gaps, beats.samples) == 0)])
+    vf = merge_spans(vf, gaps[short & (counted(gaps, beats.samples) == 0)])
+    slow = beats.samples[spans_of(running_rate_bpm(beats.intervals_s) < _SLOWEST_BPM)]
+    vt = subtract_spans(
+        edges[spans_of(either)], merge_spans(vf, slow[np.diff(slow)[:, 0] > 4 * beats.rate_hz])
+    )
+    return VentricularRhythms(vt, vf, log_odds, edges)
+
+
+def _worth_reading(beats: Beats, edges: Ints) -> Bools:
+    """The steps near two short intervals in a row, or near a stretch without beats."""
+    samples, rate_hz = beats.samples, beats.rate_hz
+    threes = np.column_stack([samples[:-2], samples[2:]])
+    ends = np.concatenate([[0], samples, edges[-1:]])
+    between = np.column_stack([ends[:-1], ends[1:]])
+    spans = merge_spans(
+        threes[np.diff(threes)[:, 0] < 2 * _FAST_S * rate_hz],
+        between[np.diff(between)[:, 0] > _BEATLESS_S * rate_hz],
+        NO_SPANS,
+    )
+    return within(
+        edges[:-1], widen_spans(spans, round(_CONTEXT_STEPS * STEP_S * rate_hz), edges[-1])
+    )
+
+
+def _log_ratio(chance: Floats, other: Floats) -> Floats:
+    return np.log((chance + 1e-6) / (other + 1e-6)).clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS)

@@ -168,7 +168,7 @@ def _run(task: _Task, options: Options) -> Analysis:
         annotations = with_given_beats(annotations, beats)
     source = task.source if isinstance(record, Path) else None
     analysis = replace(summarise(annotations), name=leads.main.name, source=source)
-    analysis = replace(analysis, leads=leads.names[:1], start_time=leads.start_time)
+    analysis = replace(analysis, leads=leads.names, start_time=leads.start_time)
     if task.folder is None:
         return analysis
     with folders.scratch_folder(task.folder.parent, claim) as scratch:
@@ -178,7 +178,7 @@ def _run(task: _Task, options: Options) -> Analysis:
         if options.report:
             from cardiokit.report.holter import holter_page
 
-            html = holter_page(analysis, leads.main).html()
+            html = holter_page(analysis, leads).html()
             (scratch / folders.REPORT).write_text(html, encoding="utf-8", errors="replace")
         return replace(analysis, folder=folders.publish(scratch, task.folder, claim))
 

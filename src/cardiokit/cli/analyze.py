@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -78,8 +79,10 @@ def print_analysis(analysis: Analysis) -> None:
     from cardiokit.analysis.findings import headline, signal_line
 
     print(f"{analysis.name}: {signal_line(analysis)}")
+    alerts = [finding for finding in analysis.findings if finding.level == "alert"]
+    print_findings(replace(alert, message=f"ALERT: {alert.message}") for alert in alerts)
     print("; ".join(f"{label} {value}" for label, value in headline(analysis)))
-    print_findings(analysis.findings)
+    print_findings([finding for finding in analysis.findings if finding.level != "alert"])
     if analysis.folder:
         report = analysis.folder / REPORT
         print(f"\nReport: {report}" if report.exists() else f"\nResults: {analysis.folder}")
@@ -87,8 +90,12 @@ def print_analysis(analysis: Analysis) -> None:
 
 def _print_batch(batch: Batch) -> None:
     from cardiokit.analysis.findings import ALERTS, duration, percent
+    from cardiokit.analysis.kinds import KINDS
 
-    done = [outcome.row for outcome in batch if not outcome.error]
+    def urgency(row: dict[str, Any]) -> int:
+        return min(map(ALERTS.index, row["alerts"].split()), default=len(ALERTS))
+
+    done = sorted((outcome.row for outcome in batch if not outcome.error), key=urgency)
     rows = [
         [
             row["folder"],
@@ -97,7 +104,7 @@ def _print_batch(batch: Batch) -> None:
             "n/a" if row["heart_rate_bpm"] is None else f"{row['heart_rate_bpm']:.0f}",
             "n/a" if row["af_burden"] is None else percent(row["af_burden"]),
             "n/a" if row["premature_burden"] is None else percent(row["premature_burden"]),
-            " ".join(kind for kind in row["findings"].split() if kind in ALERTS),
+            row["alerts"],
         ]
         for row in done
     ]
@@ -107,6 +114,8 @@ def _print_batch(batch: Batch) -> None:
     if rows:
         print_table(["Record", "Length", "Analysable", "bpm", "AF", "Premature", "Alerts"], rows)
         print()
+    for kind in dict.fromkeys(row["kind"] for row in done):
+        print(f"Not examined in {kind.upper()}s: {KINDS[kind].unexamined}.")
     n_reused = sum(outcome.reused for outcome in batch)
     print(
         f"{len(done) - n_reused:,} analysed, {n_reused:,} unchanged since an earlier run, "

@@ -24,7 +24,7 @@ class Annotations:
     """Labelled beats, and spans of rhythm as (n, 2) [start, stop) samples.
 
     `rhythms` has a key, such as "af" or "vf", for each rhythm that could be judged.
-    `beats.unusable` also covers "vf", since no beat or interval is taken from it.
+    `beats.unusable` also covers "vf" and any beatless part of "vt": no interval is taken there.
     """
 
     kind: SignalKind
@@ -32,5 +32,6 @@ class Annotations:
     beats: Beats
     labels: Texts
     rhythms: Mapping[str, Ints] = field(default_factory=dict)
+    doubtful: Mapping[str, Ints] = field(default_factory=dict)  # where a rhythm may not be real
     types: BeatTypes | None = None  # where the shipped classifier gave the labels
     findings: tuple[Finding, ...] = ()  # about the file or the signal

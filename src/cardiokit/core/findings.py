@@ -11,3 +11,10 @@ class Finding:
 
     kind: str
     message: str
+
+
+@dataclass(frozen=True)
+class GradedFinding(Finding):
+    """`level` is "alert" for what is urgent, "finding" for the heart, or else "note"."""
+
+    level: str

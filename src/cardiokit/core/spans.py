@@ -46,6 +46,17 @@ def subtract_spans(spans: Ints, others: Ints) -> Ints:
     return invert_spans(merge_spans(invert_spans(spans, end), others), end)
 
 
+def common_spans(*span_sets: Ints) -> Ints:
+    """What lies in a span of every set."""
+    end = max(int(spans.max(initial=0)) for spans in span_sets)
+    return invert_spans(merge_spans(*(invert_spans(spans, end) for spans in span_sets)), end)
+
+
+def gaps_between(spans: Ints) -> Ints:
+    """The stretches from each span to the next."""
+    return spans.ravel()[1:-1].reshape(-1, 2)
+
+
 def total(spans: Ints) -> int:
     """How many samples the spans hold."""
     return int(np.diff(spans).sum())

@@ -4,16 +4,16 @@ import numpy as np
 
 from cardiokit.analysis.episodes import SUSTAINED_S
 from cardiokit.analysis.findings import (
-    ALERTS,
     TITLES,
     clock,
     duration,
     headline,
     percent,
     signal_line,
+    title,
 )
 from cardiokit.analysis.result import Analysis
-from cardiokit.core.recording import Recording
+from cardiokit.core.leads import Leads
 from cardiokit.report.holter_strips import example_strips, shape_figures, whole_signal
 from cardiokit.report.holter_trends import interval_figures, trend_figures
 from cardiokit.report.page import Page, Section, Table
@@ -37,26 +37,26 @@ _HOUR_S = 3600
 _MOST_LISTED = 10  # episodes of one kind
 
 
-def holter_page(analysis: Analysis, recording: Recording) -> Page:
-    """Every section of the report. `recording` supplies the strips."""
+def holter_page(analysis: Analysis, leads: Leads) -> Page:
+    """Every section of the report. `leads` supply the strips."""
     ecg = analysis.kind == "ecg"
     sections = [
         Section(
             "Summary",
             tiles=_tiles(analysis),
-            notes=[f.message for f in analysis.findings if f.kind not in ALERTS],
+            notes=[f.message for f in analysis.findings if f.level != "alert"],
         ),
         Section("Trends", figures=list(trend_figures(analysis))),
         Section(
             "Strips",
             "An example of each finding, so that you can check it. Above the trace stand each "
             "beat's label and the intervals in milliseconds; the height is scaled to fit.",
-            figures=list(example_strips(analysis, recording)),
+            figures=list(example_strips(analysis, leads)),
         ),
-        Section("Whole signal", figures=list(whole_signal(analysis, recording))),
+        Section("Whole signal", figures=list(whole_signal(analysis, leads))),
         Section(
             "Beat families" if analysis.types else f"{analysis.traits.beats[:-1]} shapes",
-            figures=list(shape_figures(analysis, recording)),
+            figures=list(shape_figures(analysis, leads.main)),
         ),
         Section(
             "Variability",
@@ -67,7 +67,7 @@ def holter_page(analysis: Analysis, recording: Recording) -> Page:
         ),
         Section("Tables", tables=[table for table in _tables(analysis) if table.rows]),
     ]
-    alerts = [finding.message for finding in analysis.findings if finding.kind in ALERTS]
+    alerts = [finding.message for finding in analysis.findings if finding.level == "alert"]
     return Page(f"Analysis of {analysis.name}", f"{signal_line(analysis)}.", sections, alerts)
 
 
@@ -96,8 +96,8 @@ def _tables(analysis: Analysis) -> list[Table]:
         if (count := analysis.beat_counts[label])
     ]
     episodes = [
-        [title, clock(e.start_s), duration(e.duration_s), e.beats, number(e.rate_bpm, ".0f")]
-        for kind, title in TITLES.items()
+        [title(e), clock(e.start_s), duration(e.duration_s), e.beats, number(e.rate_bpm, ".0f")]
+        for kind in TITLES
         for e in sorted(analysis.episodes_of(kind), key=lambda e: -e.duration_s)[:_MOST_LISTED]
     ]
     rules = (

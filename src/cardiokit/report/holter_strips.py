@@ -7,9 +7,11 @@ from markupsafe import Markup
 
 from cardiokit.analysis.episodes import Episode
 from cardiokit.analysis.findings import TITLES, clock, duration, most_telling, percent
+from cardiokit.analysis.findings import title as episode_title
 from cardiokit.analysis.result import Analysis
 from cardiokit.core.annotations import BeatTypes
 from cardiokit.core.arrays import Bools, Floats
+from cardiokit.core.leads import Leads
 from cardiokit.core.recording import Recording
 from cardiokit.report import svg
 from cardiokit.report.holter_style import (
@@ -27,7 +29,7 @@ STRIP_S = 10.0
 
 _VIEW_HZ, _SETTLING_S = 200.0, 3.0
 _LONGEST_STRIP_S, _LEAD_IN_S = 34.0, 2.0
-_MOST_RAW_POINTS = 2500
+_MOST_RAW_POINTS, _MOST_LEADS = 2500, 3
 _PAPER = "#f3d3cf"
 _MOST_FAMILIES, _MOST_OF_ONE_CLASS, _OVERLAID_PULSES = 9, 3, 15
 
@@ -40,16 +42,16 @@ class _Shape(Axes):
     LEFT, RIGHT, TOP, BOTTOM = 14, 14, 2, 36
 
 
-def example_strips(analysis: Analysis, recording: Recording) -> Iterator[Figure]:
+def example_strips(analysis: Analysis, leads: Leads) -> Iterator[Figure]:
     """The clearest case of each kind of finding, then the slowest, fastest and usual rate."""
-    for kind, title in TITLES.items():
+    for kind in TITLES:
         if episodes := analysis.episodes_of(kind):
-            yield _episode_strip(analysis, recording, title, most_telling(episodes))
+            yield _episode_strip(analysis, leads, most_telling(episodes))
     for label, name in analysis.traits.names.items():
         chosen = analysis.premature & (analysis.labels == label)
         if chosen.any():
             at_s = analysis.time_s[_typical(analysis, chosen)]
-            yield _strip(analysis, recording, f"{name} ({label}) at {clock(at_s)}", at_s)
+            yield _strip(analysis, leads, f"{name} ({label}) at {clock(at_s)}", at_s)
     rate_bpm = analysis.running_rate_bpm
     if analysis.duration_s <= 6 * STRIP_S or np.isnan(rate_bpm).all():
         return
@@ -63,17 +65,17 @@ def example_strips(analysis: Analysis, recording: Recording) -> Iterator[Figure]
     for name, k in moments.items():
         at_s = analysis.time_s[k]
         rate = f": {rate_bpm[k]:.0f} bpm" if rate_bpm[k] > 0 else ""
-        yield _strip(analysis, recording, f"{name} rate{rate} at {clock(at_s)}", at_s)
+        yield _strip(analysis, leads, f"{name} rate{rate} at {clock(at_s)}", at_s)
 
 
-def whole_signal(analysis: Analysis, recording: Recording) -> Iterator[Figure]:
+def whole_signal(analysis: Analysis, leads: Leads) -> Iterator[Figure]:
     """A recording of up to a minute, strip after strip."""
     if analysis.duration_s <= 6.05 * STRIP_S:
         n_strips = max(round(analysis.duration_s / STRIP_S), 1)
         length_s = analysis.duration_s / n_strips
         for start_s in np.arange(n_strips) * length_s:
             title = f"From {clock(start_s)}"
-            yield _strip(analysis, recording, title, start_s + length_s / 2, length_s)
+            yield _strip(analysis, leads, title, start_s + length_s / 2, length_s)
 
 
 def shape_figures(analysis: Analysis, recording: Recording) -> Iterator[Figure]:
@@ -128,21 +130,21 @@ def _typical(analysis: Analysis, chosen: Bools) -> int:
     return int(members[len(members) // 2])
 
 
-def _episode_strip(analysis: Analysis, recording: Recording, title: str, shown: Episode) -> Figure:
+def _episode_strip(analysis: Analysis, leads: Leads, shown: Episode) -> Figure:
     """A whole pause or short episode; of a longer one, the onset or, for a rate, the middle."""
     length_s = STRIP_S
-    if shown.kind == "pause":
+    if shown.kind in ("pause", "asystole"):
         length_s = float(np.clip(shown.duration_s + 2 * _LEAD_IN_S, STRIP_S, _LONGEST_STRIP_S))
     middle_s = (shown.start_s + shown.end_s) / 2
-    if shown.kind not in ("af", "bradycardia", "tachycardia", "unusable"):
+    if shown.kind not in ("af", "atrial_flutter", "bradycardia", "tachycardia", "unusable"):
         middle_s = min(middle_s, shown.start_s - _LEAD_IN_S + length_s / 2)
-    title = f"{title}: {duration(shown.duration_s)} from {clock(shown.start_s)}"
-    return _strip(analysis, recording, title, middle_s, length_s, shown)
+    title = f"{episode_title(shown)}: {duration(shown.duration_s)} from {clock(shown.start_s)}"
+    return _strip(analysis, leads, title, middle_s, length_s, shown)
 
 
 def _strip(
     analysis: Analysis,
-    recording: Recording,
+    leads: Leads,
     title: str,
     middle_s: float,
     length_s: float = STRIP_S,
@@ -153,17 +155,25 @@ def _strip(
     lost = [e for e in analysis.episodes_of("unusable") if e.end_s > start_s and e.start_s < stop_s]
     # A filter would hide what is wrong with an unusable stretch.
     raw = sum(min(e.end_s, stop_s) - max(e.start_s, start_s) for e in lost) > 0.5
-    time_s, x = (_raw if raw else _viewed)(recording, start_s, stop_s)
-    low, high = svg.padded_range(x)
+    shown = leads.recordings[:_MOST_LEADS]
     seconds = np.arange(np.ceil(start_s), stop_s, max(round(length_s / STRIP_S), 1)).tolist()
-    axes = _Strip((start_s, stop_s), (low, high + 0.32 * (high - low)), width=WIDE, height=170)
+    # Each lead has a band of height one, and the labels have some room above the first.
+    axes = _Strip(
+        (start_s, stop_s), (1 - len(shown), 1.32), width=WIDE, height=60 + 110 * len(shown)
+    )
     axes.x_ticks, axes.y_ticks, axes.x_format = seconds, (), clock
     if analysis.kind == "ecg":
         axes.marks.append(_paper(axes))
     begins_or_ends = episode and (episode.start_s > start_s or episode.end_s < stop_s)
     for each in dict.fromkeys([*lost, episode] if episode and begins_or_ends else lost):
         shade(axes, [(each.start_s, each.end_s)], EPISODE_COLOURS[each.kind], opacity=0.13)
-    axes.line(time_s, x, INK, stroke_width=1.1)
+    for row, lead in enumerate(shown):
+        time_s, x = (_raw if raw else _viewed)(lead, start_s, stop_s)
+        low, high = svg.padded_range(x)
+        axes.line(time_s, (x - low) / (high - low) - row, INK, stroke_width=1.1)
+        if len(shown) > 1:
+            name = text(axes.LEFT + 3, float(axes.y(0.9 - row)), lead.channel[:12], "start")
+            axes.marks.append(name)
     _label_beats(axes, analysis)
     return Figure(title, axes.svg(), "Unfiltered; grey is unusable." if raw else "", wide=True)
 

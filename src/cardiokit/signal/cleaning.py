@@ -1,6 +1,7 @@
 """A stretch of one ECG lead, cleaned once for every detector that reads it."""
 
 from cardiokit.core.arrays import Floats
+from cardiokit.signal.artefacts import blank_artefacts
 from cardiokit.signal.filters import highpass, resample
 from cardiokit.signal.quality import bridge
 
@@ -13,7 +14,7 @@ class Cleaned:
     """`x` is finite: the `dead` spans, and shorter gaps, are bridged."""
 
     def __init__(self, x: Floats, rate_hz: float) -> None:
-        self.x, self.dead = bridge(x, rate_hz)
+        self.x, self.dead = bridge(blank_artefacts(x, rate_hz), rate_hz)
         self.rate_hz = rate_hz
         self._monitor: Floats | None = None  # `cached_property` would lock out other threads
 

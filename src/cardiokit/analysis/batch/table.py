@@ -21,7 +21,13 @@ _FIGURES = (
 _HRV = ("mean_rr_ms", "sdnn_ms", "rmssd_ms", "pnn50", "lf_ms2", "hf_ms2", "lf_hf_ratio")
 _FIRST = ("record", "source", "folder", "error")
 COLUMNS = (
-    *(*_FIRST, *_FIGURES, *(f"beats_{name}" for name in BEAT_CLASSES), "premature_burden"),
+    *(
+        *_FIRST,
+        "alerts",
+        *_FIGURES,
+        *(f"beats_{name}" for name in BEAT_CLASSES),
+        "premature_burden",
+    ),
     *(*(f"{kind}_episodes" for kind in TITLES), "longest_pause_s", *_HRV, "findings"),
 )
 
@@ -83,6 +89,7 @@ def table_figures(summary: dict[str, Any]) -> dict[str, Any]:
         "longest_pause_s": max(pauses_s, default=None),
         **{name: (summary["hrv"] or {}).get(name) for name in _HRV},
         "findings": " ".join(finding["kind"] for finding in summary["findings"]),
+        "alerts": " ".join(f["kind"] for f in summary["findings"] if f["level"] == "alert"),
     }
 
 

@@ -21,6 +21,7 @@ class BeatTable(NamedTuple):
     rows: Floats
     columns: list[str]
     waves: AlignedBeats
+    conducted: Floats  # how far rules of thumb take each beat to be normally conducted
 
 
 def describe_beats(clean: Cleaned, beats: Beats) -> BeatTable:
@@ -40,4 +41,4 @@ def describe_beats(clean: Cleaned, beats: Beats) -> BeatTable:
         | atrial.against_sinus(waves, p_waves, sinus, late)
     )
     rows = np.ascontiguousarray(np.array(list(columns.values()), np.float32).T)
-    return BeatTable(rows, list(columns), waves)
+    return BeatTable(rows, list(columns), waves, conducted)

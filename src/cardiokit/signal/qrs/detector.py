@@ -32,6 +32,25 @@ class Scorers(NamedTuple):
     context: Perceptron
 
 
+class LeadReading(NamedTuple):
+    """What the detector makes of one lead. Peaks count samples of the traces."""
+
+    traces: Traces
+    peaks: Ints  # every peak that was judged
+    chances: Floats  # of each: OTHER_WAVE, QRS and NOISE
+    chosen: Ints  # indices of the peaks taken for beats, in unusable spans too
+    samples: Ints  # their R peaks; this and the rest count samples of the signal
+    dead: Ints
+    unusable: Ints
+    rate_hz: float
+
+    @property
+    def beats(self) -> Beats:
+        return Beats(
+            self.samples[~within(self.samples, self.unusable)], self.unusable, self.rate_hz
+        )
+
+
 def detect_beats(x: ArrayLike, rate_hz: float, *, scorers: Scorers | None = None) -> Beats:
     """Find the R peaks of one ECG lead, and the spans in which it cannot be read.
 
@@ -55,7 +74,7 @@ def detect_beats(x: ArrayLike, rate_hz: float, *, scorers: Scorers | None = None
     if x.ndim != 1:
         raise CardiokitError(f"The ECG has shape {x.shape}; pass one lead as 1-D.")
     check_rate(rate_hz)
-    return beats_in(Cleaned(x, rate_hz), scorers)
+    return read_lead(Cleaned(x, rate_hz), scorers).beats
 
 
 def check_rate(rate_hz: float) -> None:
@@ -67,8 +86,8 @@ def check_rate(rate_hz: float) -> None:
         )
 
 
-def beats_in(clean: Cleaned, scorers: Scorers | None = None) -> Beats:
-    """`detect_beats` for a signal that is already cleaned."""
+def read_lead(clean: Cleaned, scorers: Scorers | None = None) -> LeadReading:
+    """Judge every peak of one cleaned lead."""
     scorers = scorers or Scorers(*map(Perceptron.from_arrays, WEIGHTS.parts().values()))
     x, rate_hz = clean.x, clean.rate_hz
     candidates = find_candidates(x, rate_hz, clean.dead)
@@ -79,12 +98,16 @@ def beats_in(clean: Cleaned, scorers: Scorers | None = None) -> Beats:
     telling = ~mere_baseline(sizes, peaks, chances[:, QRS], chances[:, NOISE])
     telling &= sizes > 0.5 * _resolution(x)  # the steps of a coarsely digitised drift are no beats
     peaks, chances = peaks[telling], chances[telling]
-    beats = peaks[strongest(peaks, chances[:, QRS] - chances[:, OTHER_WAVE])]
+    chosen = strongest(peaks, chances[:, QRS] - chances[:, OTHER_WAVE])
+    beats = peaks[chosen]
 
     scale = RATE_HZ / rate_hz
     unpadded = slice(PAD, PAD + int(np.ceil(len(x) * scale)))
+    traces = Traces(
+        candidates.unfiltered, candidates.trace[unpadded], candidates.envelope[unpadded]
+    )
     unreadable = unreadable_spans(
-        Traces(candidates.unfiltered, candidates.trace[unpadded], candidates.envelope[unpadded]),
+        traces,
         beats - PAD,
         peaks - PAD,
         chances[:, NOISE],
@@ -92,12 +115,16 @@ def beats_in(clean: Cleaned, scorers: Scorers | None = None) -> Beats:
     )
     unusable = clip_spans(merge_spans(dead, to_signal(unreadable + PAD, rate_hz)), 0, len(x))
     samples = np.clip(to_signal(_r_peaks(candidates, beats), rate_hz), 0, len(x) - 1)
-    return Beats(samples[~within(samples, unusable)], unusable, float(rate_hz))
+    return LeadReading(
+        traces, peaks - PAD, chances, chosen, samples, dead, unusable, float(rate_hz)
+    )
 
 
 def _resolution(x: Floats) -> float:
-    """The smallest step between samples near the start."""
-    steps = np.abs(np.diff(x[:10_000]))
+    """The smallest step between samples, at some places spread over the signal."""
+    steps = np.abs(
+        np.diff([x[k : k + 500] for k in range(0, max(len(x) - 500, 1), len(x) // 16 + 500)])
+    )
     return float(steps[steps > 0].min()) if steps.any() else 0.0
 
 
