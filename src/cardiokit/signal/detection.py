@@ -1,6 +1,7 @@
 """Finding the beats of a recording of either kind and any length."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def own_beats(piece: Piece, found: Beats) -> tuple[Beats, slice]:
     """
     samples, slack = found.samples + piece.first, int(_SAME_BEAT_S * found.rate_hz)
     own = slice(*np.searchsorted(samples, [piece.start - slack, piece.stop]))
-    return Beats(samples[own], piece.own(found.unusable), found.rate_hz), own
+    return replace(found, samples=samples, unusable=piece.own(found.unusable)).take(own), own
 
 
 def join_beats(pieces: Sequence[Beats]) -> tuple[Beats, Ints]:
@@ -42,7 +43,15 @@ def join_beats(pieces: Sequence[Beats]) -> tuple[Beats, Ints]:
     kept = np.argsort(samples, kind="stable")
     kept = kept[np.diff(samples[kept], prepend=-slack - 1) > int(slack)]
     kept = kept[~within(samples[kept], unusable)]
-    return Beats(samples[kept], unusable, rate_hz), kept
+    return Beats(samples, unusable, rate_hz, _joined_fractions(pieces)).take(kept), kept
+
+
+def _joined_fractions(pieces: Sequence[Beats]) -> Floats | None:
+    if all(piece.fractions is None for piece in pieces):
+        return None
+    return np.concatenate(
+        [np.zeros(len(p.samples)) if p.fractions is None else p.fractions for p in pieces]
+    )
 
 
 def find_dead_spans(recording: Recording) -> Ints:

@@ -40,10 +40,13 @@ def trusted_pulses(ppg: PulseWave, rate_hz: float) -> Beats:
     if len(pulses.feet) < 2:
         return _no_pulses(len(ppg.raw), rate_hz)
     good = trusted(ppg.slope, ppg.skewness, pulses, _band_share(ppg.raw, ppg.wave, pulses, step))
-    peaks = np.rint(_steady_peaks(pulses) * step).astype(np.int64)
+    exact = _steady_peaks(pulses) * step
+    peaks = np.rint(exact).astype(np.int64)
     unusable = merge_spans(ppg.gaps, _between_good_pulses(peaks, good, len(ppg.raw), rate_hz))
     whole = pulses.peaks < len(ppg.wave) - 2  # the end of the signal may cut the last rise short
-    return Beats(peaks[good & whole & ~within(peaks, unusable)], unusable, rate_hz)
+    return Beats(peaks, unusable, rate_hz, exact - peaks).take(
+        good & whole & ~within(peaks, unusable)
+    )
 
 
 def _no_pulses(n_samples: int, rate_hz: float) -> Beats:
