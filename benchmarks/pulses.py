@@ -1,4 +1,7 @@
-"""Pulse detection on CapnoBase's expert peaks, beside NeuroKit2's Elgendi detector."""
+"""Pulse detection on CapnoBase's expert peaks, beside NeuroKit2's Elgendi detector.
+
+Also the RMSSD of the pulses against that of the simultaneous ECG.
+"""
 
 import os
 from functools import partial
@@ -7,15 +10,18 @@ from pathlib import Path
 import neurokit2 as nk
 import numpy as np
 
+import cardiokit
 from benchmarks.timing import timed
 from cardiokit.core.recording import Recording
 from cardiokit.core.spans import within
 from cardiokit.evaluation.ec57 import compare, gross
+from cardiokit.io.recordings import open_recording
 from cardiokit.signal.detection import find_beats
 from training.references import read_capnobase
 from training.tables import print_table
 
 TUNING_CASES = {"0009", "0029", "0103", "0123", "0142", "0311", "0329"}
+THINNED_HZ = 25
 
 
 def ours(x, rate_hz):
@@ -36,8 +42,30 @@ def confusion(reference, found):
     )
 
 
-def main():
-    paths = sorted(Path(os.environ["CARDIOKIT_DATA"], "capnobase").glob("*.mat"))
+def rmssd_ms(recording):
+    return cardiokit.analyze(recording, jobs=1).hrv["rmssd_ms"]
+
+
+def variability(data):
+    """How far `analyze` puts a PPG's RMSSD from the ECG's, in the recordings without AF."""
+    opened = {
+        "capnobase": (lambda path, kind: read_capnobase(path, kind)[0], "*.mat"),
+        "mimic-perform-af": (open_recording, "*non_af*.hea"),
+    }
+    rows = []
+    for name, (read, pattern) in opened.items():
+        errors = []
+        for path in sorted((data / name).glob(pattern)):
+            ppg = read(path, kind="ppg")
+            x = ppg.read()[:: round(ppg.rate_hz / THINNED_HZ)]
+            found = [rmssd_ms(ppg), rmssd_ms(Recording.from_array(x, THINNED_HZ, "ppg"))]
+            errors.append(np.abs(np.array(found) - rmssd_ms(read(path, kind="ecg"))))
+        rows.append([name, len(errors), *np.median(errors, axis=0)])
+    print_table(["Median RMSSD error (ms)", "Records", "As recorded", f"At {THINNED_HZ} Hz"], rows)
+
+
+def detection(data):
+    paths = sorted((data / "capnobase").glob("*.mat"))
     recordings, references = zip(*map(read_capnobase, paths), strict=True)
     signals, rate_hz = [recording.read() for recording in recordings], recordings[0].rate_hz
     tuning = np.array([path.name[:4] in TUNING_CASES for path in paths])
@@ -57,4 +85,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    detection(Path(os.environ["CARDIOKIT_DATA"]))
+    variability(Path(os.environ["CARDIOKIT_DATA"]))

@@ -8,8 +8,17 @@ from cardiokit.core.beats import Beats
 from cardiokit.core.jit import kernel
 from cardiokit.core.spans import clip_spans, merge_spans, spans_of, within
 from cardiokit.signal.filters import moving_median
-from cardiokit.signal.ppg.trust import trusted
-from cardiokit.signal.ppg.wave import WAVE_RATE_HZ, Pulses, PulseWave, find_pulses, pulse_wave
+from cardiokit.signal.ppg.movement import from_the_heart
+from cardiokit.signal.ppg.rhythm import with_masked_pulses
+from cardiokit.signal.ppg.trust import judge_shapes
+from cardiokit.signal.ppg.wave import (
+    WAVE_RATE_HZ,
+    Pulses,
+    PulseWave,
+    find_pulses,
+    pulse_wave,
+    without_hiss,
+)
 
 _LONGEST_PAUSE_S = 6.0
 
@@ -24,11 +33,17 @@ def detect_pulses(x: ArrayLike, rate_hz: float) -> Beats:
     rate_hz : float
         The sampling rate.
 
+    Returns
+    -------
+    Beats
+        The peaks, timed between samples, and the unusable spans.
+
     Notes
     -----
     Pulses are found by their upstrokes. A weak one counts if it stands out from what follows the
     neighbouring pulses at the same delay, which tells a premature beat from a dicrotic wave.
-    Trusting a pulse takes a second one to compare it with.
+    Trusting a pulse takes a second one to compare it with. `trust` then judges the shapes, and
+    `movement` tells pulses from steps and the swing of an arm.
     """
     ppg = pulse_wave(x, rate_hz)
     return _no_pulses(np.size(x), rate_hz) if ppg is None else trusted_pulses(ppg, rate_hz)
@@ -36,10 +51,13 @@ def detect_pulses(x: ArrayLike, rate_hz: float) -> Beats:
 
 def trusted_pulses(ppg: PulseWave, rate_hz: float) -> Beats:
     """`detect_pulses` for a signal that is already cleaned."""
-    pulses, step = find_pulses(ppg.wave, ppg.slope), rate_hz / WAVE_RATE_HZ
+    ppg, step = without_hiss(ppg), rate_hz / WAVE_RATE_HZ
+    pulses = find_pulses(ppg.wave, ppg.slope)
     if len(pulses.feet) < 2:
         return _no_pulses(len(ppg.raw), rate_hz)
-    good = trusted(ppg.slope, ppg.skewness, pulses, _band_share(ppg.raw, ppg.wave, pulses, step))
+    pulses = with_masked_pulses(ppg, pulses)
+    shapes = judge_shapes(ppg, pulses, _band_share(ppg.raw, ppg.wave, pulses, step))
+    good = from_the_heart(ppg, pulses, shapes)
     exact = _steady_peaks(pulses) * step
     peaks = np.rint(exact).astype(np.int64)
     unusable = merge_spans(ppg.gaps, _between_good_pulses(peaks, good, len(ppg.raw), rate_hz))
@@ -73,8 +91,7 @@ def _between_good_pulses(peaks: Ints, good: Bools, n_samples: int, rate_hz: floa
 
 def _band_share(x: Floats, wave: Floats, pulses: Pulses, step: float) -> Floats:
     """Each pulse's height over the raw range during its rise: tiny for what a filter let leak."""
-    height = wave[np.rint(pulses.peaks).astype(np.int64)] - wave[pulses.feet]
-    return height / _gradual_ranges(x, pulses.feet * step, pulses.peaks * step)
+    return pulses.heights(wave) / _gradual_ranges(x, pulses.feet * step, pulses.peaks * step)
 
 
 @kernel

@@ -9,7 +9,7 @@ from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.jit import kernel
 from cardiokit.core.spans import widen_spans
-from cardiokit.signal.filters import bandpass, moving_mean, moving_quantile, resample
+from cardiokit.signal.filters import bandpass, lowpass, moving_mean, moving_quantile, resample
 from cardiokit.signal.quality import FLAT_S, bridge
 
 LOWEST_RATE_HZ = 15
@@ -18,7 +18,11 @@ BAND_HZ = (0.5, 8.0)
 
 _STOP_HZ = 20.0
 _GAP_MARGIN_S = 0.15
-_SKEW_WINDOW_S = 3
+_WINDOW_S = 3  # over which skewness and hiss are measured
+_SYMMETRIC, _STRIP_S = 0.15, 10  # a strip this long with less skewness could be either way up
+_LIGHT_LEVEL = 50  # times the size of the wave: only a photodiode's raw counts lie so high
+_SOME_HISS, _MUCH_HISS = 0.3, 0.5  # slope above the band, over that within it
+_NARROW_HZ = 4.0
 _REFRACTORY = 11  # this and the next two are in samples of the wave
 _DICROTIC_REACH = 23
 _LONGEST_RISE = 20
@@ -33,6 +37,10 @@ class Pulses(NamedTuple):
     peaks: Floats
     steepness: Floats  # the slope at each upstroke
 
+    def heights(self, wave: Floats) -> Floats:
+        """The rise of the wave from each foot to its peak."""
+        return wave[np.rint(self.peaks).astype(np.int64)] - wave[self.feet]
+
 
 class PulseWave(NamedTuple):
     """A PPG made ready for finding pulses."""
@@ -42,6 +50,7 @@ class PulseWave(NamedTuple):
     wave: Floats  # the band of the pulse, at `WAVE_RATE_HZ`
     slope: Floats
     skewness: Floats  # of the slope around each second: a pulse rises faster than it falls
+    wide: Floats  # `wave` before its band was cut out
 
 
 def pulse_wave(x: ArrayLike, rate_hz: float) -> PulseWave | None:
@@ -58,13 +67,47 @@ def pulse_wave(x: ArrayLike, rate_hz: float) -> PulseWave | None:
         return None
     raw, dead = bridge(x, rate_hz)
     gaps = widen_spans(_without_clipping(dead, x, rate_hz), int(_GAP_MARGIN_S * rate_hz), len(x))
-    wave = resample(raw, rate_hz, WAVE_RATE_HZ, _STOP_HZ)
-    wave = bandpass(wave - wave[0], WAVE_RATE_HZ, *BAND_HZ)
+    wide = resample(raw, rate_hz, WAVE_RATE_HZ, _STOP_HZ)
+    wave = bandpass(wide - wide[0], WAVE_RATE_HZ, *BAND_HZ)
     slope = np.gradient(wave)
     skewness = _skewness(slope)
-    if np.clip(skewness, -1, 1).mean() < -0.15:  # a nearly symmetric wave stays as it is
-        return PulseWave(-raw, gaps, -wave, -slope, -skewness)
-    return PulseWave(raw, gaps, wave, slope, skewness)
+    if _shows_light(float(wide.mean()), _power(wave), skewness):
+        return PulseWave(-raw, gaps, -wave, -slope, -skewness, -wide)
+    return PulseWave(raw, gaps, wave, slope, skewness, wide)
+
+
+def without_hiss(ppg: PulseWave) -> PulseWave:
+    """The wave in a narrower band wherever sensor noise or coarse steps roughen its upstrokes."""
+    above = _power(np.gradient(ppg.wide - lowpass(ppg.wide, WAVE_RATE_HZ, BAND_HZ[1])))
+    inside = _power(ppg.slope)
+    hiss = np.sqrt(np.divide(above, inside, out=np.zeros_like(above), where=inside > 0))
+    share = np.interp(moving_quantile(hiss, 11, 0.5), [_SOME_HISS, _MUCH_HISS], [0, 1])
+    if not share.any():
+        return ppg
+    seconds = np.arange(len(ppg.wave)) / WAVE_RATE_HZ - 0.5
+    share = np.interp(seconds, np.arange(len(share)), share)
+    wave = ppg.wave + share * (lowpass(ppg.wave, WAVE_RATE_HZ, _NARROW_HZ) - ppg.wave)
+    slope = np.gradient(wave)
+    return ppg._replace(wave=wave, slope=slope, skewness=_skewness(slope))
+
+
+def _shows_light(level: float, power: Floats, skewness: Floats) -> bool:
+    """Whether the wave falls faster than it rises.
+
+    Movement can lean either way, so the quietest quarter counts as much as the whole. A nearly
+    symmetric wave stays as it is, unless it rides on a level that only raw light has.
+    """
+    lean = np.clip(skewness, -1, 1)
+    quiet = np.argsort(power)[: max(len(power) // 4, _STRIP_S)]
+    overall = (lean.mean() + lean[quiet].mean()) / 2
+    if level > _LIGHT_LEVEL * np.sqrt(np.median(power)):
+        return bool(overall < _SYMMETRIC)
+    return bool(overall < -_SYMMETRIC * np.sqrt(min(_STRIP_S / len(power), 1)))
+
+
+def _power(x: Floats) -> Floats:
+    """The mean square around each second."""
+    return np.maximum(moving_mean(_moments_by_second(x)[0], _WINDOW_S), 0)
 
 
 def _without_clipping(dead: Ints, x: Floats, rate_hz: float) -> Ints:
@@ -75,20 +118,24 @@ def _without_clipping(dead: Ints, x: Floats, rate_hz: float) -> Ints:
 
 
 def _skewness(slope: Floats) -> Floats:
-    squares, cubes = (moving_mean(sums, _SKEW_WINDOW_S) for sums in _moments_by_second(slope))
+    squares, cubes = (moving_mean(sums, _WINDOW_S) for sums in _moments_by_second(slope))
     audible = squares > 1e-9 * squares.max()
     return np.divide(cubes, np.abs(squares) ** 1.5, out=np.zeros_like(cubes), where=audible)
 
 
 def find_pulses(wave: Floats, slope: Floats) -> Pulses:
     """Every upstroke of an upright wave that is neither ripple nor a dicrotic wave."""
-    candidates = _steepest_points(slope)
+    candidates = steepest_points(slope)
     steepness = slope[candidates]
     steepest = np.maximum.reduceat(slope, np.arange(0, len(slope), WAVE_RATE_HZ * 3 // 2))
     usual = moving_quantile(steepest, 5, 0.5)[candidates // (WAVE_RATE_HZ * 3 // 2)]
     strong = _strong(candidates, steepness, usual)
     points = candidates[_with_weak(slope, candidates, strong)]
-    points = points[~_intrudes(points, slope[points])]
+    return pulses_at(wave, slope, points[~_intrudes(points, slope[points])])
+
+
+def pulses_at(wave: Floats, slope: Floats, points: Ints) -> Pulses:
+    """The landmarks of the upstrokes that are steepest at `points`, some of `steepest_points`."""
     feet, upstrokes, peaks = _landmarks(wave, slope, points)
     return Pulses(feet, upstrokes, peaks, slope[points])
 
@@ -116,7 +163,7 @@ def _moments_by_second(slope: Floats) -> Floats:
 
 
 @kernel
-def _steepest_points(slope: Floats) -> Ints:
+def steepest_points(slope: Floats) -> Ints:
     """Rising maxima of the slope, keeping the steeper of two that are too close."""
     points, count = np.empty(len(slope) // _REFRACTORY + 1, np.int64), 0
     for i in range(1, len(slope) - 1):

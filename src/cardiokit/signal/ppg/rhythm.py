@@ -1,0 +1,67 @@
+"""What a steady rhythm says about pulses whose shapes leave doubt."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cardiokit.core.arrays import Bools, Floats, Ints
+from cardiokit.signal.filters import moving_mean, moving_median
+from cardiokit.signal.ppg.trust import likeness
+from cardiokit.signal.ppg.wave import WAVE_RATE_HZ, Pulses, PulseWave, pulses_at, steepest_points
+
+CONTEXT = 25  # pulses over which a rhythm, or a kind of wave, is judged
+CRISP = 1.9  # `Shapes.repetition` from which the timing of every pulse is believed
+
+_EARLY, _LATE = 0.8, 1.28  # of the usual interval
+_MOSTLY = 0.7  # share of the intervals that are on time in a steady rhythm
+_STEADY_STEP, _LARGEST_STEP = 0.15, 0.3  # from one interval to the next, as logarithms
+_SLOT = 0.2  # of the usual interval: how far from its time a masked pulse may lie
+_WEAKEST = 0.15  # of the steepness of its neighbours
+
+
+class Rhythm(NamedTuple):
+    """The interval before each pulse, against those around it."""
+
+    usual_s: Floats
+    ratio: Floats  # to the usual interval
+    on_time: Bools
+    steady: Bools  # the intervals around are mostly on time, and change little
+
+
+def rhythm_of(pulses: Pulses) -> Rhythm:
+    """The rhythm of two or more pulses. The first is given the interval of the second."""
+    intervals_s = np.diff(pulses.upstrokes) / WAVE_RATE_HZ
+    intervals_s = np.append(intervals_s[0], intervals_s)
+    usual_s = moving_median(intervals_s, CONTEXT)
+    ratio = intervals_s / usual_s
+    on_time = (ratio > _EARLY) & (ratio < _LATE)
+    steps = np.abs(np.diff(np.log(intervals_s), prepend=np.log(intervals_s[0])))
+    steady = moving_mean(np.minimum(steps, _LARGEST_STEP), CONTEXT) < _STEADY_STEP
+    return Rhythm(usual_s, ratio, on_time, steady & (moving_mean(on_time, CONTEXT) > _MOSTLY))
+
+
+def with_masked_pulses(ppg: PulseWave, pulses: Pulses) -> Pulses:
+    """Add the weak upstroke that lies just where a steady rhythm skips a pulse.
+
+    Movement flattens some pulses until they pass for dicrotic waves. A crisp wave gains none,
+    since there the heart itself skipped.
+    """
+    rhythm = rhythm_of(pulses)
+    rough = moving_median(likeness(ppg.slope, pulses), CONTEXT) < 1 - 10**-CRISP
+    skips = (np.abs(rhythm.ratio - 2) < 2 * _SLOT) & rough
+    skips &= moving_mean(rhythm.on_time, CONTEXT) > _MOSTLY
+    after = np.flatnonzero(skips[1:]) + 1
+    if not len(after):
+        return pulses
+    candidates = steepest_points(ppg.slope)
+    due = (pulses.upstrokes[after - 1] + pulses.upstrokes[after]) / 2
+    found = _nearest(candidates, due)
+    punctual = np.abs(found - due) < _SLOT * WAVE_RATE_HZ * rhythm.usual_s[after]
+    weakest = _WEAKEST * np.minimum(pulses.steepness[after - 1], pulses.steepness[after])
+    masked = found[punctual & (ppg.slope[found] > weakest)]
+    points = np.union1d(_nearest(candidates, pulses.upstrokes), masked)
+    return pulses_at(ppg.wave, ppg.slope, points)
+
+
+def _nearest(points: Ints, positions: Floats) -> Ints:
+    return points[np.searchsorted((points[1:] + points[:-1]) / 2, positions)]
