@@ -61,7 +61,7 @@ def trusted_pulses(ppg: PulseWave, rate_hz: float) -> Beats:
     exact = _steady_peaks(pulses) * step
     peaks = np.rint(exact).astype(np.int64)
     unusable = merge_spans(ppg.gaps, _between_good_pulses(peaks, good, len(ppg.raw), rate_hz))
-    whole = pulses.peaks < len(ppg.wave) - 2  # the end of the signal may cut the last rise short
+    whole = pulses.peaks < len(ppg.wave) - 3  # the end of the signal may cut the last rise short
     return Beats(peaks, unusable, rate_hz, exact - peaks).take(
         good & whole & ~within(peaks, unusable)
     )

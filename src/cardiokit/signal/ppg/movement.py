@@ -3,7 +3,7 @@
 import numpy as np
 
 from cardiokit.core.arrays import Bools, Floats
-from cardiokit.core.spans import spans_of, within
+from cardiokit.core.spans import holding, spans_of, within
 from cardiokit.signal.filters import moving_max, moving_mean, moving_median
 from cardiokit.signal.ppg.rhythm import CONTEXT, CRISP, Rhythm, rhythm_of
 from cardiokit.signal.ppg.trust import Shapes
@@ -17,13 +17,16 @@ _BRISK_UPSTROKE_S = 0.175  # height over steepness at 60 bpm; it shrinks as the 
 
 _FEWEST_STEADY = 12  # pulses in a row
 _LEAST_REPETITION = 0.7
+_STEADY_LEAN = 1.35  # somewhere in the run
 _SLOWEST_STEADY_S = 1.1  # arms swing more slowly than this in walking
 
-_STILL, _MOTIONLESS = 1.5, 2.0  # levels of `Shapes.constancy`
-_AMONG_BRISK, _AMONG_CLEAN = 0.4, 0.45  # shares of the surroundings
+_STILL, _MOTIONLESS = 1.5, 2.2  # levels of `Shapes.constancy`
+_AMONG_BRISK, _AMONG_CLEAN, _UNBROKEN = 0.4, 0.45, 0.9  # shares of the surroundings
 _LOUDER = 1.3  # than the nearest brisk pulses
-_SWELL, _SWELL_S = 3.0, 180  # times the lowest size within so long, both before and after
-_MIDWAY, _SECOND_STEP = (0.42, 0.5, 0.58), 0.25  # shares of the interval, and of the steepness
+_SWELL, _SWELL_S = 3.0, 240  # times the lowest size within so long, both before and after
+_MIDWAY, _SECOND_STEP = (0.42, 0.5, 0.58), 0.15  # shares of the interval, and of the steepness
+_SLOWEST_STEP_S = 0.45  # in running
+_UNEQUAL, _ALTERNATION = 0.35, 1.5  # change of log steepness, and its ratio to that over two pulses
 _PAUSE_S, _PAUSE_RATIO = 2.0, 2.5  # a longer interval is more than a masked pulse or two
 
 
@@ -38,32 +41,37 @@ def from_the_heart(ppg: PulseWave, pulses: Pulses, shapes: Shapes) -> Bools:
     lean = moving_median(shapes.skew, CONTEXT) / np.minimum(rhythm.usual_s, 1)
     upstroke_s = moving_median(pulses.heights(ppg.wave) / pulses.steepness, CONTEXT) / WAVE_RATE_HZ
     brisk = (lean > _BRISK_LEAN) & (upstroke_s < _BRISK_UPSTROKE_S * np.sqrt(rhythm.usual_s))
-    steady = _in_steady_run(brisk, shapes, rhythm)
+    steady = _in_steady_run(brisk, lean, shapes, rhythm)
     if len(ppg.wave) < _STRIP_S * WAVE_RATE_HZ:
         return shapes.clean | steady
 
     size = moving_median(pulses.steepness, CONTEXT)
     crisp = moving_median(shapes.repetition, CONTEXT) > CRISP
-    clean = shapes.clean & (brisk | _at_rest(pulses, shapes, brisk, size))
+    clean = shapes.clean & (brisk | _at_rest(pulses, shapes, rhythm, brisk, size))
     clean &= crisp | ~(_on_an_island(shapes) | _out_of_step(rhythm))
     gait = _swollen(pulses, size) | _two_steps(ppg.slope, pulses)
-    beyond_doubt = (lean > _CLEAR_LEAN) | brisk & crisp & (shapes.constancy > _MOTIONLESS)
-    return (clean | steady) & (beyond_doubt | ~gait)
+    beyond_doubt = (lean > _CLEAR_LEAN) | brisk & (
+        moving_median(shapes.constancy, CONTEXT) > _MOTIONLESS
+    )
+    return (clean | steady) & (beyond_doubt | ~gait) & (crisp | ~_left_and_right(pulses, rhythm))
 
 
-def _in_steady_run(brisk: Bools, shapes: Shapes, rhythm: Rhythm) -> Bools:
+def _in_steady_run(brisk: Bools, lean: Floats, shapes: Shapes, rhythm: Rhythm) -> Bools:
     """Long runs of brisk pulses that are all on time, though their shapes may be rough."""
     shaped = brisk & shapes.possible & (shapes.repetition > _LEAST_REPETITION)
     timed = rhythm.steady & rhythm.on_time & (rhythm.usual_s < _SLOWEST_STEADY_S)
     runs = spans_of(shaped & timed)
-    return within(np.arange(len(brisk)), runs[runs[:, 1] - runs[:, 0] >= _FEWEST_STEADY])
+    runs = runs[runs[:, 1] - runs[:, 0] >= _FEWEST_STEADY]
+    return within(np.arange(len(brisk)), holding(runs, np.flatnonzero(lean > _STEADY_LEAN)))
 
 
-def _at_rest(pulses: Pulses, shapes: Shapes, brisk: Bools, size: Floats) -> Bools:
+def _at_rest(pulses: Pulses, shapes: Shapes, rhythm: Rhythm, brisk: Bools, size: Floats) -> Bools:
     """Where a smooth wave is a damped or racing pulse. Those are smaller than brisk ones."""
     sure = shapes.clean & brisk
     rest = moving_median(shapes.constancy, _SURROUNDINGS) > _STILL
     rest |= moving_mean(sure, _SURROUNDINGS) > _AMONG_BRISK
+    unbroken = moving_mean(shapes.clean, _SURROUNDINGS) > _UNBROKEN
+    rest |= unbroken & (moving_mean(rhythm.steady, _SURROUNDINGS) < 0.5)  # a gait is steady
     if sure.sum() >= _FEWEST_STEADY:
         rest &= size <= _LOUDER * np.interp(pulses.upstrokes, pulses.upstrokes[sure], size[sure])
     return rest
@@ -95,3 +103,13 @@ def _two_steps(slope: Floats, pulses: Pulses) -> Bools:
     midway = pulses.upstrokes[:-1] + np.outer(_MIDWAY, np.diff(pulses.upstrokes))
     share = slope[np.rint(midway).astype(np.int64)].max(axis=0) / pulses.steepness[:-1]
     return moving_median(np.append(share, np.nan), CONTEXT) > _SECOND_STEP
+
+
+def _left_and_right(pulses: Pulses, rhythm: Rhythm) -> Bools:
+    """Running steps, which are large and small by turns as the arm swings."""
+    size = np.log(pulses.steepness)
+    next_one, next_but_one = (
+        moving_median(np.abs(size - np.roll(size, lag)), CONTEXT) for lag in (1, 2)
+    )
+    alternating = next_one > np.maximum(_UNEQUAL, _ALTERNATION * next_but_one)
+    return alternating & rhythm.steady & (rhythm.usual_s < _SLOWEST_STEP_S)

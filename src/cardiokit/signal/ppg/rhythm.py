@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiokit.core.arrays import Bools, Floats, Ints
-from cardiokit.signal.filters import moving_mean, moving_median
+from cardiokit.signal.filters import moving_mean, moving_median, moving_quantile
 from cardiokit.signal.ppg.trust import likeness
 from cardiokit.signal.ppg.wave import WAVE_RATE_HZ, Pulses, PulseWave, pulses_at, steepest_points
 
@@ -15,8 +15,11 @@ CRISP = 1.9  # `Shapes.repetition` from which the timing of every pulse is belie
 _EARLY, _LATE = 0.8, 1.28  # of the usual interval
 _MOSTLY = 0.7  # share of the intervals that are on time in a steady rhythm
 _STEADY_STEP, _LARGEST_STEP = 0.15, 0.3  # from one interval to the next, as logarithms
-_SLOT = 0.2  # of the usual interval: how far from its time a masked pulse may lie
-_WEAKEST = 0.15  # of the steepness of its neighbours
+
+_CYCLE_CONTEXT, _CYCLE_QUANTILE = 41, 0.3  # among skipped pulses, a cycle is a short interval
+_SINGLES_IN_A_ROW, _WHOLE_CYCLES = 0.2, 0.8  # shares of the intervals: not bigeminy, and not AF
+_SLOT = 0.2  # of a cycle: how far from its time a pulse may lie
+_WEAKEST, _WEAKEST_IF_CRISP = 0.1, 0.25  # of the steepness of the pulse before
 
 
 class Rhythm(NamedTuple):
@@ -43,22 +46,22 @@ def rhythm_of(pulses: Pulses) -> Rhythm:
 def with_masked_pulses(ppg: PulseWave, pulses: Pulses) -> Pulses:
     """Add the weak upstroke that lies just where a steady rhythm skips a pulse.
 
-    Movement flattens some pulses until they pass for dicrotic waves. A crisp wave gains none,
-    since there the heart itself skipped.
+    Movement flattens some pulses until they pass for dicrotic waves. In a crisp wave the upstroke
+    must be stronger, since there it is likely that the heart itself skipped.
     """
-    rhythm = rhythm_of(pulses)
-    rough = moving_median(likeness(ppg.slope, pulses), CONTEXT) < 1 - 10**-CRISP
-    skips = (np.abs(rhythm.ratio - 2) < 2 * _SLOT) & rough
-    skips &= moving_mean(rhythm.on_time, CONTEXT) > _MOSTLY
-    after = np.flatnonzero(skips[1:]) + 1
-    if not len(after):
+    intervals = np.diff(pulses.upstrokes)
+    cycle = moving_quantile(intervals, _CYCLE_CONTEXT, _CYCLE_QUANTILE)
+    single, double = (np.abs(intervals / cycle - n) < n * _SLOT for n in (1, 2))
+    beating = moving_mean(single & np.roll(single, 1), _CYCLE_CONTEXT) > _SINGLES_IN_A_ROW
+    whole_cycles = moving_mean(single | double, _CYCLE_CONTEXT) > _WHOLE_CYCLES
+    skips = np.flatnonzero(double & beating & whole_cycles)
+    if not len(skips) or len(intervals) < _CYCLE_CONTEXT:
         return pulses
-    candidates = steepest_points(ppg.slope)
-    due = (pulses.upstrokes[after - 1] + pulses.upstrokes[after]) / 2
+    candidates, due = steepest_points(ppg.slope), pulses.upstrokes[skips] + intervals[skips] / 2
     found = _nearest(candidates, due)
-    punctual = np.abs(found - due) < _SLOT * WAVE_RATE_HZ * rhythm.usual_s[after]
-    weakest = _WEAKEST * np.minimum(pulses.steepness[after - 1], pulses.steepness[after])
-    masked = found[punctual & (ppg.slope[found] > weakest)]
+    crisp = moving_median(likeness(ppg.slope, pulses), CONTEXT)[skips] > 1 - 10**-CRISP
+    weakest = np.where(crisp, _WEAKEST_IF_CRISP, _WEAKEST) * pulses.steepness[skips]
+    masked = found[(np.abs(found - due) < _SLOT * cycle[skips]) & (ppg.slope[found] > weakest)]
     points = np.union1d(_nearest(candidates, pulses.upstrokes), masked)
     return pulses_at(ppg.wave, ppg.slope, points)
 
