@@ -3,10 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import cardiokit
 from cardiokit.core.errors import CardiokitError
+from cardiokit.core.recording import Recording
 from cardiokit.core.spans import within
 from cardiokit.evaluation.ec57 import compare, gross
 from cardiokit.io.recordings import open_recording
+from cardiokit.signal.detection import find_beats
 from cardiokit.signal.filters import bandpass
 from cardiokit.signal.ppg.detector import detect_pulses
 from cardiokit.signal.qrs.detector import detect_beats
@@ -111,6 +114,50 @@ def test_pulses_ascend_inside_the_signal_and_outside_unusable_spans(length, gap,
     assert (np.diff(beats.samples, prepend=-1, append=length) > 0).all()
     assert (np.diff(beats.unusable.ravel()) > 0).all()
     assert not within(beats.samples, beats.unusable).any()
+
+
+@pytest.mark.parametrize("sine_hz", [0.7, 1.2, 1.8, 2.5, 3.2])
+@pytest.mark.parametrize(("hiss", "drift"), [(0, 0), (0.05, 0), (0.01, 1)])
+def test_a_sine_is_no_pulse(sine_hz, hiss, drift):
+    x = np.sin(2 * np.pi * sine_hz * TIME_S) + hiss * NOISE + drift * np.sin(1.5 * TIME_S)
+    assert detect_pulses(x, 250).unusable.tolist() == [[0, len(x)]]
+
+
+@pytest.mark.parametrize("rate_hz", [20, 25, 32, 64])
+def test_pulses_are_timed_between_samples(rate_hz):
+    peaks_s = 0.5 + np.cumsum(0.77 + 0.01 * np.sin(np.arange(49)))
+    beats = detect_pulses(ppg(peaks_s, rate_hz), rate_hz)
+    np.testing.assert_allclose(beats.intervals_s[1:-1], np.diff(peaks_s)[1:-1], atol=0.003)
+    assert beats.samples.dtype == np.int64
+    assert np.abs(beats.fractions).max() <= 0.5
+
+
+def test_times_between_samples_survive_cutting_and_joining():
+    peaks_s = np.arange(0.5, 39.5, 0.77)
+    x = np.tile(ppg(peaks_s, 25), 100)  # over an hour, so two pieces
+    whole, joined = detect_pulses(x, 25), find_beats(Recording.from_array(x, 25, "ppg"))
+    np.testing.assert_allclose(joined.time_s, whole.time_s, atol=1e-4)
+    part = joined.between(50_000, 51_000)
+    np.testing.assert_allclose(part.time_s[1:-1], peaks_s[1:-1], atol=0.02)
+    np.testing.assert_allclose(part.intervals_s[1:-1], 0.77, atol=0.003)
+
+
+@pytest.mark.parametrize("rate_hz", [25, 50, 100])
+def test_a_noisy_pulse_of_a_few_levels_is_read(rate_hz):
+    peaks_s = np.arange(0.4, 40, 0.58)
+    x = 4 * ppg(peaks_s, rate_hz)
+    beats = detect_pulses(np.round(x + 0.4 * NOISE[: len(x)]), rate_hz)
+    assert_found(beats.between(2 * rate_hz, len(x)), peaks_s[peaks_s > 2] - 2, within_s=0.08)
+
+
+def test_rmssd_at_25_hz_is_that_of_the_full_rate(data):
+    recording, _ = read_capnobase(next((data / "capnobase").glob("0103*")))
+    x = recording.read(0, 120 * 300)
+    full, thinned = (
+        cardiokit.analyze(x[::step], fs=300 / step, kind="ppg").hrv["rmssd_ms"] for step in (1, 12)
+    )
+    assert thinned == pytest.approx(full, abs=1)
+    assert thinned < 8
 
 
 def test_bad_arguments_are_explained():

@@ -51,7 +51,7 @@ def detect_pulses(x: ArrayLike, rate_hz: float) -> Beats:
 
 def trusted_pulses(ppg: PulseWave, rate_hz: float) -> Beats:
     """`detect_pulses` for a signal that is already cleaned."""
-    ppg, step = without_hiss(ppg), rate_hz / WAVE_RATE_HZ
+    ppg, step = without_hiss(ppg, rate_hz), rate_hz / WAVE_RATE_HZ
     pulses = find_pulses(ppg.wave, ppg.slope)
     if len(pulses.feet) < 2:
         return _no_pulses(len(ppg.raw), rate_hz)

@@ -24,7 +24,9 @@ _STILL, _MOTIONLESS = 1.5, 2.2  # levels of `Shapes.constancy`
 _AMONG_BRISK, _AMONG_CLEAN, _UNBROKEN = 0.4, 0.45, 0.9  # shares of the surroundings
 _LOUDER = 1.3  # than the nearest brisk pulses
 _SWELL, _SWELL_S = 3.0, 240  # times the lowest size within so long, both before and after
+_OTHER_RATE = 0.15  # as a logarithm; a change of gain leaves the rate as it was
 _MIDWAY, _SECOND_STEP = (0.42, 0.5, 0.58), 0.15  # shares of the interval, and of the steepness
+_FASTEST_STRIDE_S = 0.64  # in a shorter cycle, a dicrotic wave lies midway too
 _SLOWEST_STEP_S = 0.45  # in running
 _UNEQUAL, _ALTERNATION = 0.35, 1.5  # change of log steepness, and its ratio to that over two pulses
 _PAUSE_S, _PAUSE_RATIO = 2.0, 2.5  # a longer interval is more than a masked pulse or two
@@ -49,10 +51,14 @@ def from_the_heart(ppg: PulseWave, pulses: Pulses, shapes: Shapes) -> Bools:
     crisp = moving_median(shapes.repetition, CONTEXT) > CRISP
     clean = shapes.clean & (brisk | _at_rest(pulses, shapes, rhythm, brisk, size))
     clean &= crisp | ~(_on_an_island(shapes) | _out_of_step(rhythm))
-    gait = _swollen(pulses, size) | _two_steps(ppg.slope, pulses)
-    beyond_doubt = (lean > _CLEAR_LEAN) | brisk & (
-        moving_median(shapes.constancy, CONTEXT) > _MOTIONLESS
-    )
+
+    swollen = _swollen(pulses, size)
+    apart = moving_max(swollen, CONTEXT) == 0
+    gait = swollen | _two_steps(ppg.slope, pulses, rhythm)
+    unswollen_s = _nearby(rhythm.usual_s, shapes.clean & brisk & apart, pulses)
+    other_rate = np.abs(np.log(rhythm.usual_s / unswollen_s)) > _OTHER_RATE
+    motionless = moving_median(shapes.constancy, CONTEXT) > _MOTIONLESS
+    beyond_doubt = (lean > _CLEAR_LEAN) | brisk & motionless & ~other_rate
     return (clean | steady) & (beyond_doubt | ~gait) & (crisp | ~_left_and_right(pulses, rhythm))
 
 
@@ -72,9 +78,14 @@ def _at_rest(pulses: Pulses, shapes: Shapes, rhythm: Rhythm, brisk: Bools, size:
     rest |= moving_mean(sure, _SURROUNDINGS) > _AMONG_BRISK
     unbroken = moving_mean(shapes.clean, _SURROUNDINGS) > _UNBROKEN
     rest |= unbroken & (moving_mean(rhythm.steady, _SURROUNDINGS) < 0.5)  # a gait is steady
-    if sure.sum() >= _FEWEST_STEADY:
-        rest &= size <= _LOUDER * np.interp(pulses.upstrokes, pulses.upstrokes[sure], size[sure])
-    return rest
+    return rest & (size <= _LOUDER * _nearby(size, sure, pulses))
+
+
+def _nearby(values: Floats, sure: Bools, pulses: Pulses) -> Floats:
+    """The values of the nearest `sure` pulses; each pulse's own if there are too few of those."""
+    if sure.sum() < _FEWEST_STEADY:
+        return values
+    return np.interp(pulses.upstrokes, pulses.upstrokes[sure], values[sure])
 
 
 def _on_an_island(shapes: Shapes) -> Bools:
@@ -98,11 +109,12 @@ def _swollen(pulses: Pulses, size: Floats) -> Bools:
     return size > _SWELL * np.maximum(before, after)
 
 
-def _two_steps(slope: Floats, pulses: Pulses) -> Bools:
+def _two_steps(slope: Floats, pulses: Pulses, rhythm: Rhythm) -> Bools:
     """A stride: a second rise midway through each cycle, so that the rate could be double."""
     midway = pulses.upstrokes[:-1] + np.outer(_MIDWAY, np.diff(pulses.upstrokes))
     share = slope[np.rint(midway).astype(np.int64)].max(axis=0) / pulses.steepness[:-1]
-    return moving_median(np.append(share, np.nan), CONTEXT) > _SECOND_STEP
+    rises = moving_median(np.append(share, np.nan), CONTEXT) > _SECOND_STEP
+    return rises & (rhythm.usual_s > _FASTEST_STRIDE_S)
 
 
 def _left_and_right(pulses: Pulses, rhythm: Rhythm) -> Bools:

@@ -22,6 +22,7 @@ _WINDOW_S = 3  # over which skewness and hiss are measured
 _SYMMETRIC, _STRIP_S = 0.15, 10  # a strip this long with less skewness could be either way up
 _LIGHT_LEVEL = 50  # times the size of the wave: only a photodiode's raw counts lie so high
 _SOME_HISS, _MUCH_HISS = 0.3, 0.5  # slope above the band, over that within it
+_LOW_RATES_HZ, _HISS_SEEN = (25, 40), (0.65, 1.0)  # a low rate leaves little room above the band
 _NARROW_HZ = 4.0
 _REFRACTORY = 11  # this and the next two are in samples of the wave
 _DICROTIC_REACH = 23
@@ -76,11 +77,12 @@ def pulse_wave(x: ArrayLike, rate_hz: float) -> PulseWave | None:
     return PulseWave(raw, gaps, wave, slope, skewness, wide)
 
 
-def without_hiss(ppg: PulseWave) -> PulseWave:
+def without_hiss(ppg: PulseWave, rate_hz: float) -> PulseWave:
     """The wave in a narrower band wherever sensor noise or coarse steps roughen its upstrokes."""
     above = _power(np.gradient(ppg.wide - lowpass(ppg.wide, WAVE_RATE_HZ, BAND_HZ[1])))
     inside = _power(ppg.slope)
     hiss = np.sqrt(np.divide(above, inside, out=np.zeros_like(above), where=inside > 0))
+    hiss /= np.interp(rate_hz, _LOW_RATES_HZ, _HISS_SEEN)
     share = np.interp(moving_quantile(hiss, 11, 0.5), [_SOME_HISS, _MUCH_HISS], [0, 1])
     if not share.any():
         return ppg
