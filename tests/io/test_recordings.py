@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 from cardiokit.core.errors import CardiokitError
-from cardiokit.io.channels import choose_channel
+from cardiokit.io.channel_choice import choose_channel
 from cardiokit.io.recordings import open_recording
 from cardiokit.io.source import Channel
 
@@ -88,7 +88,9 @@ def test_format_212_with_an_odd_number_of_signals_and_frames(tmp_path):
 )
 def test_choice_of_channel(names, options, expected):
     channels = [Channel(name) for name in names.split()]
-    assert choose_channel(channels, "r", options.get("kind"), options.get("wanted"))[:2] == expected
+    kind, wanted = options.get("kind"), options.get("wanted")
+    choice = choose_channel(channels, "r", kind, wanted, lambda at: ["unclear"] * len(at))
+    assert choice[:2] == expected
 
 
 def test_an_unknown_lead_lists_those_present(data):

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import compress
+from dataclasses import replace
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 
@@ -13,12 +13,13 @@ from cardiokit.core.errors import CardiokitError
 from cardiokit.core.findings import Finding
 from cardiokit.core.leads import Leads
 from cardiokit.core.recording import Recording, SignalKind
-from cardiokit.io.channels import Choice, choose_leads
+from cardiokit.io.channel_choice import Choice, choose_leads
 from cardiokit.io.formats.array_files import array_source, matlab_source, npy_source
 from cardiokit.io.formats.edf import edf_source
 from cardiokit.io.formats.text.signals import text_source
 from cardiokit.io.formats.wfdb_records import wfdb_source
 from cardiokit.io.source import Source, Trace
+from cardiokit.io.waveform import Look, look_of
 
 BINARY_FORMATS: dict[str, Callable[[Path], Source]] = {
     ".hea": wfdb_source,
@@ -28,6 +29,7 @@ BINARY_FORMATS: dict[str, Callable[[Path], Source]] = {
     ".npy": npy_source,
     ".mat": matlab_source,
 }
+_HIGHEST_RATE_HZ = 200_000  # above a sound card's, with which some record an ECG
 
 
 def open_recording(
@@ -46,7 +48,7 @@ def open_recording(
     fs : float, optional
         Sampling rate in Hz, needed where the source neither states nor implies one.
     kind : {"ecg", "ppg"}, optional
-        By default what the source says, ECG before PPG; ECG if it says nothing.
+        By default what the source says, ECG before PPG; else what the waveform looks like.
     channel : str, optional
         A channel's name, or its number from 1. By default lead II, else the first of its kind.
     """
@@ -109,32 +111,70 @@ def _open_leads(
     wanted: Sequence[str],
     most: int | None,
 ) -> Leads:
-    choices = choose_leads(source.channels, file_name, kind, wanted)[:most]
-    traces = [source.open(choice.position) for choice in choices]
-    main = _recording(source, name, file_name, fs, choices[0], traces[0])
-    alike = [trace[:2] == traces[0][:2] for trace in traces]  # in rate and length
-    if wanted and not all(alike):
-        raise CardiokitError(f"Those channels of {file_name} differ in rate. Name one --channel.")
-    others = compress(zip(choices[1:], traces[1:], strict=True), alike[1:])
-    recordings = (main, *(_recording(source, name, file_name, fs, *each) for each in others))
-    return Leads(recordings, traces[0].start_time)
+    trace_of = cache(source.open)
+    rate_of = partial(_rate_hz, source, file_name, fs)
+
+    def looks(positions: Sequence[int]) -> list[Look]:
+        source.preload(positions)
+        traces = map(trace_of, positions)
+        return [look_of(trace.reader, rate_of(trace), 0, trace.n_samples) for trace in traces]
+
+    def lead(choice: Choice) -> Recording:
+        trace, (label, unit, _) = trace_of(choice.position), source.channels[choice.position]
+        rate_hz = rate_of(trace)
+        findings = choice.findings + trace.findings + _rate_conflict(trace, fs, rate_hz)
+        return Recording(
+            name, choice.kind, label, rate_hz, trace.n_samples, trace.reader, findings, unit
+        )
+
+    choices = choose_leads(source.channels, file_name, kind, wanted, looks)[:most]
+    source.preload([choice.position for choice in choices])
+    main, others, left_out = lead(choices[0]), [], []
+    for choice in choices[1:]:
+        try:
+            other = lead(choice)
+        except CardiokitError as error:
+            if wanted:
+                raise
+            message = f"Lead '{source.channels[choice.position].name}' was left out. {error}"
+            left_out.append(Finding("lead_unreadable", message))
+            continue
+        if (other.rate_hz, other.n_samples) == (main.rate_hz, main.n_samples):
+            others.append(other)
+        elif wanted:
+            raise CardiokitError(
+                f"Those channels of {file_name} differ in rate or length. Name one --channel."
+            )
+    main = replace(main, findings=(*main.findings, *left_out))
+    return Leads((main, *others), trace_of(choices[0].position).start_time)
 
 
-def _recording(
-    source: Source, name: str, file_name: str, fs: float | None, choice: Choice, trace: Trace
-) -> Recording:
+def _rate_hz(source: Source, file_name: str, fs: float | None, trace: Trace) -> float:
     if not trace.n_samples:
         raise CardiokitError(f"{file_name} holds no samples. Export it again, or try --channel.")
-    rate_hz = trace.rate_hz if source.rate_is_certain else fs or trace.rate_hz
+    stated_hz = trace.rate_hz
+    if source.rate_is_certain and stated_hz is not None and not 0 < stated_hz <= _HIGHEST_RATE_HZ:
+        if fs is None:
+            raise CardiokitError(
+                f"{file_name} states a sampling rate of {stated_hz:g} Hz, which no ECG or PPG has. "
+                "Its header is damaged: export it again, or give the true rate with --fs."
+            )
+        stated_hz = None
+    rate_hz = stated_hz or fs if source.rate_is_certain else fs or stated_hz
     if rate_hz is None:
         raise CardiokitError(
             f"{file_name} does not state its sampling rate. Give it in Hz with --fs."
         )
-    findings = choice.findings + trace.findings
-    if fs and trace.rate_hz and not math.isclose(fs, trace.rate_hz, rel_tol=0.01):
-        message = f"The file gives {trace.rate_hz:g} Hz and --fs {fs:g}; {rate_hz:g} Hz was used."
-        findings += (Finding("rate_conflict", message),)
-    label, unit, _ = source.channels[choice.position]
-    return Recording(
-        name, choice.kind, label, float(rate_hz), trace.n_samples, trace.reader, findings, unit
-    )
+    if not 0 < rate_hz <= _HIGHEST_RATE_HZ:
+        raise CardiokitError(
+            f"{file_name} cannot be read at {rate_hz:g} Hz, a rate that no ECG or PPG has. "
+            f"Give the true rate with --fs, up to {_HIGHEST_RATE_HZ:,} Hz."
+        )
+    return float(rate_hz)
+
+
+def _rate_conflict(trace: Trace, fs: float | None, rate_hz: float) -> tuple[Finding, ...]:
+    if not (fs and trace.rate_hz) or math.isclose(fs, trace.rate_hz, rel_tol=0.01):
+        return ()
+    message = f"The file gives {trace.rate_hz:g} Hz and --fs {fs:g}; {rate_hz:g} Hz was used."
+    return (Finding("rate_conflict", message),)

@@ -48,11 +48,15 @@ class Trace(NamedTuple):
 
 
 class Source(NamedTuple):
-    """A file's channels, and a function that opens one by its index."""
+    """A file's channels, and a function that opens one by its index.
+
+    `preload` is told which channels are about to be opened, for a format that is parsed whole.
+    """
 
     channels: Sequence[Channel]
     open: Callable[[int], Trace]
     rate_is_certain: bool = False  # the format has a field for it, so --fs is not meant for it
+    preload: Callable[[Sequence[int]], None] = lambda indices: None
 
 
 def _read_memory(values: Floats, start: int, stop: int) -> Floats:
