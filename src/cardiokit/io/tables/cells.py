@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cardiokit.core.errors import CardiokitError, listing, unknown
-from cardiokit.io.delimited import MISSING
+from cardiokit.io.numbers import MISSING
 
 _PLAIN_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}

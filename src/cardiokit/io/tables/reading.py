@@ -10,10 +10,10 @@ import pandas as pd
 
 from cardiokit.core import limits
 from cardiokit.core.errors import CardiokitError, listing
-from cardiokit.io.delimited import decimal_mark, find_header, read_delimited, sniff
-from cardiokit.io.tables.cells import as_text, by_value, lines
-
-_GROUPED = r"[+\-−]?(?:\d{{1,3}}(?:[{group} '’]\d{{3}})+|\d*)(?:[{mark}]\d*)?(?:e[+-]?\d+)? ?%?"
+from cardiokit.io.delimited import read_delimited, sniff
+from cardiokit.io.headers import find_header
+from cardiokit.io.numbers import OTHER_MARK, PLAINLY, SPELLINGS, decimal_mark
+from cardiokit.io.tables.cells import as_text, lines
 
 
 def read_table(source: Path | str | pd.DataFrame) -> pd.DataFrame:
@@ -152,9 +152,8 @@ def _plain_numbers(cells: pd.DataFrame, source: object, english: bool) -> pd.Dat
     for name in text if mark == "," else local:
         values = as_text(text[name])
         # One column may be typed the other way from the rest.
-        for point in (mark, "." if mark == "," else ","):
-            group = "." if point == "," else ","
-            if values.dropna().str.fullmatch(_GROUPED.format(group=group, mark=point)).all():
+        for point in (mark, OTHER_MARK[mark]):
+            if values.dropna().str.fullmatch(SPELLINGS[point]).all():
                 break
         else:
             continue
@@ -165,8 +164,7 @@ def _plain_numbers(cells: pd.DataFrame, source: object, english: bool) -> pd.Dat
                 f"({lines(values.index[doubtful][:1])}) may have a decimal or a thousands comma. "
                 "Save the numbers with decimal points and no grouping."
             )
-        table = str.maketrans({**dict.fromkeys(f"{group} '’%"), point: ".", "−": "-"})
-        cells[name] = by_value(values, lambda distinct, t=table: distinct.str.translate(t))  # type: ignore[misc]
+        cells[name] = values.str.translate(PLAINLY[point])
     return cells
 
 

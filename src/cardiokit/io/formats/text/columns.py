@@ -13,18 +13,13 @@ import numpy as np
 
 from cardiokit.core.arrays import Bools, Floats
 from cardiokit.core.errors import CardiokitError
-from cardiokit.io.delimited import MISSING, WHITESPACE, is_number
+from cardiokit.io.delimited import WHITESPACE
+from cardiokit.io.headers import CLOCK_TIME
+from cardiokit.io.numbers import cell_number
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-#: An optional ISO date, then h:m:s or m:s.f. Python and Arrow both read this pattern.
-CLOCK_TIME = (
-    r"(?:(?P<day>\d{4}-\d\d-\d\d)[ T])?"
-    r"(?:(?P<hours>\d+):(?P<minutes>\d\d?):(?P<seconds>\d\d?(?:[.,:]\d+)?)"
-    r"|(?P<minutes_alone>\d+):(?P<seconds_alone>\d\d[.,]\d+)) ?(?P<half>[AaPp][Mm])?"
-)
-NO_SAMPLE = MISSING | {"none", "inf", "-inf", "-nan"}
 _BLOCK_CHARACTERS = 2**20
 _DAY_S = 86_400
 
@@ -44,24 +39,6 @@ class Parsed(NamedTuple):
     values: Floats
     blank: Bools
     words: dict[int, str]
-
-
-def cell_number(cell: str, decimal: str) -> float | None:
-    """The number in a cell, in any common spelling; NaN if it is marked missing, None for text."""
-    cell = cell.strip().strip("'\"")
-    if cell.casefold() in NO_SAMPLE:
-        return math.nan
-    if not is_number(cell):
-        return None
-    if "," in cell and "." in cell:
-        decimal = max(",.", key=cell.rfind)
-    elif "." in cell:
-        decimal = "." if cell.count(".") == 1 else ","
-    digits = re.sub(rf"[\s'%{'.' if decimal == ',' else ','}]", "", cell)
-    try:
-        return float(digits.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return None
 
 
 def read_columns(

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -13,15 +12,15 @@ from cardiokit.core import limits
 from cardiokit.core.arrays import Floats
 from cardiokit.core.errors import CardiokitError
 from cardiokit.io.channels import RATE_NAME, stated_kind
-from cardiokit.io.delimited import decimal_mark, find_separator, is_number, split_cells
-from cardiokit.io.formats.text.columns import CLOCK_TIME, NO_SAMPLE, Dialect, cell_number
+from cardiokit.io.delimited import find_separator, split_cells
+from cardiokit.io.formats.text.columns import Dialect
 from cardiokit.io.formats.text.preamble import column_names, stated_rate_hz
 from cardiokit.io.formats.text.timestamps import RATES_HZ, TIME_NAME, UNIX_TIME_S, stated_unit_s
+from cardiokit.io.headers import Rows, column_shapes, filled_width, first_data_row
+from cardiokit.io.numbers import NO_SAMPLE, cell_number, decimal_mark, is_number
 
 _SPLIT_DECIMAL = re.compile(r"[+\-−]?\d+(,\d+)?([eE][+-]?\d+)?")
 _LONGEST_LINE = 5_000  # characters of a preamble line that are searched
-_NUMERIC = ("number", "time")
-Rows = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -78,13 +77,15 @@ def signal_layout(lines: Sequence[str], source: str) -> SignalLayout:
     rows = {number: row for number, row in enumerate(split) if any(row)}
     limits.COLUMNS.check(max(map(len, rows.values()), default=0), source)
     numbers, cells = list(rows), list(rows.values())
-    shapes = _column_shapes(cells[len(cells) // 2 :])
-    first = _first_data_row(cells, shapes)
+    shapes = column_shapes(cells[len(cells) // 2 :])
+    first = first_data_row(cells, shapes)
     if first is None or "number" not in shapes:
         raise CardiokitError(f"{source} holds no column of numbers. Is it a recording?")
     preamble = [line[:_LONGEST_LINE] for line in lines[: numbers[first]]]
-    names, units = column_names(preamble, cells[:first], _filled_width(shapes), len(shapes))
-    decimal = _decimal([cell for row in cells[first:] for cell in row if is_number(cell)])
+    names, units = column_names(preamble, cells[:first], filled_width(shapes), len(shapes))
+    decimal = decimal_mark(
+        (c for row in cells[first:] for c in row if is_number(c)), grouping=False
+    )
     rate_hz = _rate_below_start_time(cells[first:], decimal)
     first += 0 if rate_hz is None else 2
     by_column = zip_longest(*cells[first:], fillvalue="")
@@ -94,7 +95,7 @@ def signal_layout(lines: Sequence[str], source: str) -> SignalLayout:
     ]
     roles: dict[str, list[Column]] = {"signal": [], "clock": [], "rate": [], "other": []}
     for column in columns:
-        alone = column.shape == "number" and _filled_width(shapes) == 1 and not column.name
+        alone = column.shape == "number" and filled_width(shapes) == 1 and not column.name
         roles["signal" if alone else column.role].append(column)
     rate_hz = rate_hz or stated_rate_hz(preamble)
     return SignalLayout(
@@ -118,52 +119,6 @@ def _separator(lines: Sequence[str]) -> str:
     no_integers = any(re.search(r"^[-−]0,|,0\d", line) for line in body)
     one_name = "," not in filled[0] and all(map(_SPLIT_DECIMAL.fullmatch, filled[1:2]))
     return ";" if no_integers or one_name else separator
-
-
-def _shape(cell: str) -> str:
-    if cell.casefold() in NO_SAMPLE:
-        return "missing"
-    return "number" if is_number(cell) else "time" if re.search(CLOCK_TIME, cell[:64]) else "text"
-
-
-def _column_shapes(body: Rows) -> list[str]:
-    """What most cells of each column hold."""
-    width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
-    columns = list(zip_longest(*body, fillvalue=""))[:width]
-    counts = [Counter(s for s in map(_shape, column) if s != "missing") for column in columns]
-    empty = "missing" if any(counts) else "number"
-    return [count.most_common(1)[0][0] if count else empty for count in counts]
-
-
-def _filled_width(shapes: Sequence[str]) -> int:
-    """The columns up to the last with anything in it, as lines may end in separators."""
-    return max((n for n, shape in enumerate(shapes, 1) if shape != "missing"), default=0)
-
-
-def _first_data_row(rows: Rows, shapes: Sequence[str]) -> int | None:
-    """Where rows start to be shaped like the body. One with a single bad cell is still data."""
-
-    def alike(row: Sequence[str]) -> list[bool]:
-        if 2 * len(row) <= _filled_width(shapes):
-            return [False]
-        pairs = zip(shapes, map(_shape, row), strict=False)
-        return [found in (usual, "missing") for usual, found in pairs if usual in _NUMERIC]
-
-    def is_spoilt_data(row: Sequence[str]) -> bool:
-        numeric = [_shape(cell) in _NUMERIC for cell in row]
-        return alike(row).count(False) <= 1 and len(row) > 1 and (numeric[0] or sum(numeric) > 1)
-
-    steady = (n for n in range(len(rows)) if all(all(alike(row)) for row in rows[n : n + 3]))
-    first = next(steady, None)
-    while first and len(rows[first - 1]) == len(rows[first]) and is_spoilt_data(rows[first - 1]):
-        first -= 1
-    return first
-
-
-def _decimal(numbers: Sequence[str]) -> str:
-    """A comma in every number, as in -85,057, is taken for a decimal mark too."""
-    everywhere = all("," in cell and "." not in cell for cell in numbers)
-    return "," if everywhere else decimal_mark(numbers)
 
 
 def _numbers(cells: Sequence[str], decimal: str) -> Floats:
