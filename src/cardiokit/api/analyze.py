@@ -85,7 +85,8 @@ def _analyze_single(record: Record, out: Path | None, options: Options) -> Analy
         [analysis] = map_tasks(partial(_run, options=options), [task])
     if out is not None and (table := table_path(out, task.input.files)).exists():
         figures = table_figures(analysis.to_dict())
-        write_table(table, [Outcome(task.source, figures, folder=analysis.folder)])
+        with folders.locked(out):
+            write_table(table, [Outcome(task.source, figures, folder=analysis.folder)])
     return analysis
 
 
@@ -107,8 +108,9 @@ def _analyze_batch(records: Iterable[Record], out: Path | None, options: Options
         return Batch(outcomes)
     if any(outcome.folder and not outcome.folder.exists() for outcome in outcomes):
         progress.notice(f"Some results are not visible in {out}. Do the workers share that folder?")
-    table = table_path(out, inputs)
-    write_table(table, outcomes)
+    with folders.locked(out):  # the table is read, and then written with more rows
+        table = table_path(out, inputs)
+        write_table(table, outcomes)
     return Batch(outcomes, table)
 
 

@@ -1,5 +1,6 @@
 """Finding the recordings in a folder."""
 
+import os
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from cardiokit.io.formats.wfdb_records import segment_headers
 from cardiokit.io.recordings import BINARY_FORMATS, recording_path
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+_HIDDEN = (".", "__")
 _PAPERWORK = re.compile(
     r"(.*[\W_])?(labels?|annotations?)|(labels?|reference|readme|licen[cs]e|sha\d+sums|md5sums"
     r"|metadata|info|notes|records|manifest|participants|subjects|patients|predictions)"
@@ -18,12 +20,11 @@ _PAPERWORK = re.compile(
 
 def visible_files(folder: Path) -> list[Path]:
     """Every file in or below `folder`, in order of name, without hidden ones."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
-        and path.is_file()
-    )
+    found: list[Path] = []
+    for parent, folders, files in os.walk(folder):  # which passes over a folder that vanishes
+        folders[:] = [name for name in folders if not name.startswith(_HIDDEN)]
+        found += [Path(parent, name) for name in files if not name.startswith(_HIDDEN)]
+    return sorted(filter(Path.is_file, found))
 
 
 def recording_files(folder: Path) -> list[Path]:

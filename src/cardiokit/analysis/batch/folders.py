@@ -1,17 +1,21 @@
 """Each record's output folder: whose it is, whether it is current, and replacing it whole.
 
 A hidden file in the folder names its input by a hash. No other input is ever written there, and
-no folder that holds something else is ever used.
+no folder that holds something else is ever used. Runs that share an output folder work apart, and
+take turns to publish.
 """
 
 import json
+import os
 import re
 import shutil
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any, NamedTuple
 
 from cardiokit.core.files import atomic_file
@@ -23,7 +27,7 @@ _UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
 
 
 class Claim(NamedTuple):
-    """`source` identifies an input; `stamp` its content, the options and the version."""
+    """`source` identifies an input; `stamp` its content, the options and the code."""
 
     stem: str
     source: str
@@ -49,8 +53,8 @@ class Places:
 
     def __init__(self, out: Path, inputs: Collection[Path] = ()) -> None:
         self._out, self._inputs = out, inputs
-        present = sorted(out.iterdir()) if out.is_dir() else []
-        self._taken = {p.name.casefold() for p in present if not p.is_dir() or any(p.iterdir())}
+        present = sorted(out.glob("[!.]*"))  # hidden ones come and go as other runs work
+        self._taken = {p.name.casefold() for p in present if not p.is_dir() or any(p.glob("*"))}
         self._owned = defaultdict(list)
         for path in present:
             self._owned[_owner(path).get("source")].append(path)
@@ -69,29 +73,80 @@ class Places:
 
 def current_summary(folder: Path, claim: Claim) -> dict[str, Any] | None:
     """The summary, if `folder` holds everything that analysing this input again would write."""
-    owner = _owner(folder)
-    if owner.get("stamp") == claim.stamp and all((folder / n).is_file() for n in owner["files"]):
-        return _read_json(folder / SUMMARY) or None
+    with locked(folder.parent), suppress(OSError, KeyError, TypeError):
+        owner = _owner(folder)
+        sizes = {name: (folder / name).stat().st_size for name in owner["sizes"]}
+        is_whole = sizes == owner["sizes"] and sizes.keys() >= set(claim.files) - {REPORT}
+        if owner["stamp"] == claim.stamp and is_whole:
+            return _read_json(folder / SUMMARY) or None
     return None
 
 
 @contextmanager
-def scratch_folder(out: Path, claim: Claim) -> Iterator[Path]:
-    """A hidden folder to write in. Its name is fixed, so what a killed run left is cleared."""
-    scratch = out / f".partial-{claim.source[:16]}"
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir(parents=True)
+def locked(folder: Path, *, wait: bool = True) -> Iterator[None]:
+    """Keep other runs and threads that lock `folder` out, until the block or the process ends.
+
+    Parameters
+    ----------
+    folder : Path
+        It is made if it is missing.
+    wait : bool
+        Whether to wait for another holder. Otherwise `OSError` is raised.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        if not _lock_in_place(folder, wait, stack):
+            from filelock import FileLock
+
+            stack.enter_context(FileLock(folder / ".lock", timeout=-1 if wait else 0))
+        yield
+
+
+def _lock_in_place(folder: Path, wait: bool, stack: ExitStack) -> bool:
+    """Lock the folder itself, which leaves no file behind. Windows and NFS cannot."""
+    if sys.platform == "win32":
+        return False
+    import fcntl
+
+    stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
     try:
-        yield scratch
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except BlockingIOError:
+        raise
+    except OSError:
+        return False
+    return True
+
+
+@contextmanager
+def scratch_folder(out: Path, claim: Claim) -> Iterator[Path]:
+    """A hidden folder for this run alone. One that no run holds was left by a kill, and goes."""
+    prefix = f".partial-{claim.source[:16]}"
+    with ExitStack() as stack:
+        with locked(out):
+            for earlier in out.glob(f"{prefix}*"):
+                with suppress(OSError):
+                    with locked(earlier, wait=False):
+                        pass
+                    shutil.rmtree(earlier)
+            own = Path(mkdtemp(prefix=prefix, dir=out))
+            stack.callback(shutil.rmtree, own, ignore_errors=True)
+            stack.enter_context(locked(own))
+        (own / "files").mkdir()
+        yield own / "files"
 
 
 def publish(scratch: Path, folder: Path, claim: Claim) -> Path:
     """Move finished files to `folder`, or to the next free one if another run just took it."""
     written = [name for name in claim.files if (scratch / name).exists()]
-    owner = {"source": claim.source, "stamp": claim.stamp, "files": written}
+    sizes = {name: (scratch / name).stat().st_size for name in written}
+    owner = {"source": claim.source, "stamp": claim.stamp, "sizes": sizes}
     (scratch / OWNER).write_text(json.dumps(owner), encoding="utf-8")
+    with locked(folder.parent):
+        return _move(scratch, written, folder, claim)
+
+
+def _move(scratch: Path, written: list[str], folder: Path, claim: Claim) -> Path:
     while _owner(folder).get("source") != claim.source:
         with suppress(OSError):
             folder.rmdir()  # only if it is empty

@@ -17,6 +17,7 @@ from cardiokit.core.cohort import Excerpts
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.leads import Leads
 from cardiokit.core.recording import Recording, SignalKind
+from cardiokit.core.sources import package_digest
 from cardiokit.core.version import __version__
 from cardiokit.io.formats.wfdb_records import segment_headers
 from cardiokit.io.recording_files import recording_files
@@ -87,7 +88,7 @@ def identify(record: Record, options: Options) -> Input:
     beats = options.beats and _beats_file(options.beats, name)
     files = [file.resolve() for file in (*files, beats) if file]
     states = [(s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in map(Path.stat, files)]
-    stamp = _hash(source, states, options, __version__)
+    stamp = _hash(source, states, options, __version__, package_digest())
     return Input(opened, tuple(files), Claim(safe_stem(name), source, stamp), beats)
 
 
