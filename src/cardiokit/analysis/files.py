@@ -10,17 +10,17 @@ from cardiokit.core.beats import BEAT_CLASSES
 from cardiokit.io.formats.wfdb_marks import write_annotations
 
 _ROWS_AT_ONCE = 20_000
-#: The symbol and note that open an episode, and those that close it.
+#: The symbol, note and subtype that open an episode, and those that close it.
 _MARKS = {
-    "vf": (("[", ""), ("]", "")),
-    "af": (("+", "(AFIB"), ("+", "(N")),
-    "unusable": (("~", "lost"), ("~", "clean")),
+    "vf": (("[", "", 0), ("]", "", 0)),
+    "af": (("+", "(AFIB", 0), ("+", "(N", 0)),
+    "unusable": (("~", "lost", -1), ("~", "clean", 0)),
 }
 
 
 def write_beats(analysis: Analysis, path: Path) -> None:
     """One row for each beat. pandas is avoided: importing it takes longer than a short strip."""
-    samples, rate_hz = analysis.beats.samples, analysis.beats.rate_hz
+    samples, time_s = analysis.beats.samples, analysis.beats.time_s
     interval_ms = np.append(np.nan, 1000 * analysis.beats.intervals_s)
     normal = np.append(False, analysis.normal)
     header = ["time_s", "label", "sample", "interval_ms", "normal_interval"]
@@ -31,7 +31,7 @@ def write_beats(analysis: Analysis, path: Path) -> None:
         for first in range(0, len(samples), _ROWS_AT_ONCE):
             rows = slice(first, min(first + _ROWS_AT_ONCE, len(samples)))
             columns = [
-                map("{:.4f}".format, (samples[rows] / rate_hz).tolist()),
+                map("{:.4f}".format, time_s[rows].tolist()),
                 analysis.labels[rows].tolist(),
                 map(str, samples[rows].tolist()),
                 _cells(interval_ms[rows], 1),
@@ -52,13 +52,14 @@ def write_marks(analysis: Analysis, path: Path) -> None:
         if episode.kind in _MARKS
         for time_s, mark in zip((episode.start_s, episode.end_s), _MARKS[episode.kind], strict=True)
     ]
-    samples, symbols, notes = ([mark[field] for mark in marks] for field in range(3))
+    samples, symbols, notes, subtypes = ([mark[field] for mark in marks] for field in range(4))
     write_annotations(
         path,
         np.append(np.array(samples, np.int64), analysis.beats.samples),
         np.append(np.array(symbols, str), analysis.labels),
         rate_hz,
         np.append(np.array(notes, str), np.full(len(analysis.labels), "")),
+        np.append(np.array(subtypes, np.int64), np.zeros(len(analysis.labels), np.int64)),
     )
 
 

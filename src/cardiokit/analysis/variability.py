@@ -7,13 +7,15 @@ import numpy as np
 from cardiokit.core.arrays import Bools, Floats, Ints, Texts
 from cardiokit.core.beats import Beats
 from cardiokit.core.spans import within
-from cardiokit.features.hrv import GEOMETRIC_COLUMNS, hrv
+from cardiokit.features.hrv import FREQUENCY_COLUMNS, GEOMETRIC_COLUMNS, hrv
 from cardiokit.signal.filters import moving_median
 
 FEWEST_INTERVALS = 20
 
 _ENOUGH_S, _ENOUGH_SHARE = 300.0, 1 / 3  # either will do
 _NEED_MANY, _MANY = (*GEOMETRIC_COLUMNS, "sample_entropy", "dfa_alpha1"), 100
+#: The Task Force asks for about a minute of recording for HF, and two for all that needs LF.
+_SHORTEST_S = dict.fromkeys(FREQUENCY_COLUMNS, 120.0) | {"hf_ms2": 60.0}
 _CONTEXT, _FURTHEST = 11, 0.3
 _SEGMENT_S, _FEWEST_SEGMENTS = 300.0, 6
 
@@ -45,6 +47,9 @@ def variability(beats: Beats, normal: Bools) -> dict[str, float] | None:
     figures = {"nn_intervals": count, **hrv(nn_ms, time_s)}
     if count < _MANY:
         figures |= dict.fromkeys(_NEED_MANY, math.nan)
+    # A recording holds up to one more interval at each end, and the first one ends at its time.
+    spanned_s = np.ptp(time_s[normal]) + 3 * intervals_s[normal].mean()
+    figures |= {name: math.nan for name, least_s in _SHORTEST_S.items() if spanned_s < least_s}
     return figures | _by_segment(nn_ms[normal], time_s[normal])
 
 

@@ -1,6 +1,7 @@
 """The command line. Each command parses, calls the function of the same name, and prints."""
 
 import gc
+import io
 import os
 import sys
 import warnings
@@ -51,12 +52,17 @@ def main() -> None:
     """Run a command. Bad input ends in one message and a non-zero status."""
     if not sys.warnoptions:  # what a user should know arrives as findings
         warnings.simplefilter("ignore")
+    for stream in (sys.stdout, sys.stderr):  # a name may hold letters that their encoding lacks
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     gc.set_threshold(50_000)  # imports make many objects and little garbage
     try:
         app(prog_name="cardiokit")
     except CardiokitError as error:
         _fail(str(error))
     except OSError as error:
+        if "libomp" in str(error):
+            _fail("LightGBM needs the OpenMP library. On macOS, run: brew install libomp")
         where = f" ({error.filename2 or error.filename})" if error.filename else ""
         _fail(f"{error.strerror or error}{where}. Check the path, its permissions and free space.")
     except MemoryError:

@@ -9,8 +9,9 @@ from cardiokit.core.spans import clip_spans
 
 BEAT_CLASSES = ("N", "S", "V", "F", "Q")
 
-# de Chazal's (2004) grouping of MIT-BIH annotation symbols. Other symbols are not beats.
-_SYMBOLS = {"N": "NLRej", "S": "AaJS", "V": "VE", "F": "F", "Q": "/fQ"}
+# de Chazal's (2004) grouping of MIT-BIH annotation symbols, and that of WFDB's bxb for B, n, r and
+# ?, which MIT-BIH lacks. Other symbols are not beats.
+_SYMBOLS = {"N": "NLRejB", "S": "AaJSn", "V": "VEr", "F": "F", "Q": "/fQ?"}
 AAMI_CLASS = {symbol: name for name, symbols in _SYMBOLS.items() for symbol in symbols}
 
 

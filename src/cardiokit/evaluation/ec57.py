@@ -1,7 +1,7 @@
 """Beat-by-beat comparison of two annotation sets (ANSI/AAMI EC57).
 
 Classes follow de Chazal (2004), who counts the escape beats `e` and `j` as N; the WFDB tool bxb
-counts them as S.
+counts them as S. The symbols that he does not list are grouped as in bxb.
 """
 
 from __future__ import annotations

@@ -20,9 +20,9 @@ ANNOTATORS = (".atr", ".ann", ".ecg", ".qrs")
 _CODES = {
     "N": 1, "L": 2, "R": 3, "a": 4, "V": 5, "F": 6, "J": 7, "A": 8, "S": 9, "E": 10, "j": 11,
     "/": 12, "Q": 13, "~": 14, "|": 16, '"': 22, "+": 28, "!": 31, "[": 32, "]": 33, "e": 34,
-    "f": 38,
+    "f": 38, "B": 25, "?": 30, "n": 35, "r": 41,
 }  # fmt: skip
-_SKIP, _NOTE = 59, 63
+_SKIP, _SUBTYPE, _NOTE = 59, 61, 63
 _LONGEST_STEP, _LONGEST_SKIP = 2**10 - 1, 2**31 - 1
 _OPEN_END = 2**62  # where a span that is never closed ends
 
@@ -108,11 +108,13 @@ def write_annotations(
     symbols: ArrayLike,
     rate_hz: float,
     notes: ArrayLike | None = None,
+    subtypes: ArrayLike = 0,
 ) -> None:
     """Write marks, given in any order, in the MIT format and with their sampling rate.
 
-    A rhythm change is the symbol `+` with a note such as `(AFIB`. The words are packed here because
-    importing wfdb takes longer than analysing a short strip.
+    A rhythm change is the symbol `+` with a note such as `(AFIB`. A `~` has the subtype -1 where
+    the signal is lost, and 0 where it is clean. The words are packed here because importing wfdb
+    takes longer than analysing a short strip.
     """
     positions = np.asarray(samples, dtype=np.int64)
     order = np.argsort(positions, kind="stable")
@@ -122,23 +124,29 @@ def write_annotations(
     codes = np.array([_CODES[name] for name in names], dtype=np.int64)[inverse]
     steps = np.diff(positions[order], prepend=0)
     texts = np.full(len(steps), "") if notes is None else np.asarray(notes, dtype=str)[order]
+    kinds = np.broadcast_to(subtypes, positions.shape)[order]
     words = (codes << 10 | steps & _LONGEST_STEP).astype("<u2")
     parts, done = [_mark(_CODES['"'], 0, f"## time resolution: {rate_hz:.12g}")], 0
-    for index in np.flatnonzero((steps > _LONGEST_STEP) | (texts != "")):
-        parts += [words[done:index].tobytes(), _mark(codes[index], steps[index], texts[index])]
+    for index in np.flatnonzero((steps > _LONGEST_STEP) | (texts != "") | (kinds != 0)):
+        parts += [
+            words[done:index].tobytes(),
+            _mark(codes[index], steps[index], texts[index], int(kinds[index])),
+        ]
         done = int(index) + 1
     with atomic_file(Path(path)) as scratch:
         scratch.write_bytes(b"".join([*parts, words[done:].tobytes(), b"\0\0"]))
 
 
-def _mark(code: int, step: int, note: str) -> bytes:
-    """A mark that needs more than one word: it comes after a long interval or has a note."""
+def _mark(code: int, step: int, note: str, subtype: int = 0) -> bytes:
+    """A mark that needs more than one word: it follows a long step, or has a note or subtype."""
     packed = b""
     while step > _LONGEST_STEP:
         skip = min(step, _LONGEST_SKIP)
         packed += struct.pack("<3H", _SKIP << 10, skip >> 16, skip & 0xFFFF)
         step -= skip
     packed += struct.pack("<H", code << 10 | step)
+    if subtype:
+        packed += struct.pack("<H", _SUBTYPE << 10 | subtype & _LONGEST_STEP)
     if text := note.encode("ascii", "replace")[:255]:
         packed += struct.pack("<H", _NOTE << 10 | len(text)) + text + b"\0" * (len(text) % 2)
     return packed
