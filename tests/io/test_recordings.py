@@ -44,7 +44,7 @@ def wfdb_record(folder, n_frames, stored_frames):
             f"formats/wfdb/{name}"
             for name in ("041s/041s", "3000003_0003", "a103l", "a103l-no-len")
         ),
-        *(f"formats/wfdb/{name}" for name in ("mixedsignals", "s0010_re", "v102s")),
+        *(f"formats/wfdb/{name}" for name in ("mixedsignals", "s0010_re")),
         *(f"formats/wfdb/test01_00s{form}" for form in ("", "_frame", "_skew", "_skewframe")),
     ],
 )
@@ -126,7 +126,8 @@ def test_a_missing_or_short_signal_file_is_named(data, tmp_path, record, signal)
     with pytest.raises(CardiokitError, match=f"{signal}, which is missing"):
         open_recording(header)
     whole = (data / "formats/wfdb" / signal).read_bytes()
-    (tmp_path / signal).write_bytes(whole[: len(whole) // 2])
+    compressed = record == "mixedsignals"  # half of any other file is read, with a finding
+    (tmp_path / signal).write_bytes(whole[: len(whole) // 2 if compressed else 1])
     with pytest.raises(CardiokitError, match=f"{record}.*cut short"):
         open_recording(header)
 
@@ -172,8 +173,8 @@ def test_discontinuous_edf_has_gaps(tmp_path):
     np.testing.assert_allclose(recording.read(1_300, 1_500), expected[1_300:1_500], atol=1e-3)
 
 
-def test_a_short_edf_is_refused(tmp_path):
-    (tmp_path / "r.edf").write_bytes(edf_bytes()[:-100])
+def test_an_edf_without_a_whole_record_is_refused(tmp_path):
+    (tmp_path / "r.edf").write_bytes(edf_bytes()[:1_100])
     with pytest.raises(CardiokitError, match=r"r\.edf is cut short"):
         open_recording(tmp_path / "r.edf")
 

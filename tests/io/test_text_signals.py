@@ -227,7 +227,7 @@ def test_a_name_above_the_samples_goes_no_further(tmp_path, text):
         ("time,ecg\n" + rows(np.r_[T[:2_000], T[2_000:] + 40 * 86_400], X), "limit of 31 days"),
         ("time,ecg\n", "no column of numbers"),
         ("\n", "empty"),
-        ("\0\1\2", "not UTF-8 text"),
+        ("\0\1\2", "binary file in no format"),
         (rows(*[[1, 2]] * 10_001), "limit of 10,000 columns"),
     ],
     ids=lambda value: value[:20],

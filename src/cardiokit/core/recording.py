@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cardiokit.core import limits
-from cardiokit.core.arrays import Floats
+from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.findings import Finding
+from cardiokit.core.spans import NO_SPANS
 
 SignalKind = Literal["ecg", "ppg"]
 _MILLIVOLTS = {"v": 1e3, "mv": 1.0, "uv": 1e-3, "μv": 1e-3, "nv": 1e-6}
+_MILLIVOLTS |= {"volt": 1e3, "millivolt": 1.0, "microvolt": 1e-3}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,8 @@ class Recording:
     reader: Callable[[int, int], Floats] = field(repr=False)
     findings: tuple[Finding, ...] = ()
     unit: str = ""  # as the file spells it
+    #: Spans for which the file holds no rows. They read as NaN, and so need not be read at all.
+    gaps: Ints = field(default_factory=lambda: NO_SPANS, repr=False)
 
     def __post_init__(self) -> None:
         if not 0 < self.rate_hz < np.inf:
@@ -66,7 +70,7 @@ class Recording:
     @property
     def millivolts(self) -> float | None:
         """How many millivolts one unit is; None if the file names no voltage."""
-        return _MILLIVOLTS.get(self.unit.strip("[]() ").casefold())
+        return _MILLIVOLTS.get(self.unit.strip("[]() ").casefold().removesuffix("s"))
 
     def read(self, start: int = 0, stop: int | None = None) -> Floats:
         """Samples `start` to `stop` as float64, clipped to the recording. Do not write to them."""

@@ -20,6 +20,7 @@ from cardiokit.io.formats.text.signals import text_source
 from cardiokit.io.formats.wfdb_records import wfdb_source
 from cardiokit.io.source import Source, Trace
 from cardiokit.io.waveform import Look, look_of
+from cardiokit.io.wrapping import unwrapped
 
 BINARY_FORMATS: dict[str, Callable[[Path], Source]] = {
     ".hea": wfdb_source,
@@ -111,21 +112,28 @@ def _open_leads(
     wanted: Sequence[str],
     most: int | None,
 ) -> Leads:
-    trace_of = cache(source.open)
+    trace_of = cache(lambda position: unwrapped(source.open(position)))
     rate_of = partial(_rate_hz, source, file_name, fs)
+
+    def look(position: int) -> Look:
+        try:
+            trace = trace_of(position)
+        except CardiokitError:  # it is raised again if this channel is chosen
+            return "flat"
+        if not trace.n_samples:
+            return "flat"
+        return look_of(trace.reader, rate_of(trace), 0, trace.n_samples, trace.gaps)
 
     def looks(positions: Sequence[int]) -> list[Look]:
         source.preload(positions)
-        traces = map(trace_of, positions)
-        return [look_of(trace.reader, rate_of(trace), 0, trace.n_samples) for trace in traces]
+        return list(map(look, positions))
 
     def lead(choice: Choice) -> Recording:
         trace, (label, unit, _) = trace_of(choice.position), source.channels[choice.position]
         rate_hz = rate_of(trace)
         findings = choice.findings + trace.findings + _rate_conflict(trace, fs, rate_hz)
-        return Recording(
-            name, choice.kind, label, rate_hz, trace.n_samples, trace.reader, findings, unit
-        )
+        samples = trace.n_samples, trace.reader
+        return Recording(name, choice.kind, label, rate_hz, *samples, findings, unit, trace.gaps)
 
     choices = choose_leads(source.channels, file_name, kind, wanted, looks)[:most]
     source.preload([choice.position for choice in choices])

@@ -5,14 +5,13 @@ neither property and does not repeat.
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from cardiokit.core.arrays import Floats
-from cardiokit.io.source import Reader
+from cardiokit.core.arrays import Floats, Ints
+from cardiokit.core.spans import NO_SPANS
+from cardiokit.io.source import Reader, spread_windows
 
 #: "smooth" is likely a PPG, and "unclear" likely an ECG: fibrillation looks so. "noise" is white
 #: noise or hum, "irregular" any other noise or an EEG, and "slow" breathing, drift or a trend.
@@ -34,7 +33,7 @@ _CYCLE_S = (0.2, 2.0)
 
 # Limits on the figures of `_Shape`, each line from low to high.
 _LEAST_IN_BAND = 0.002
-_SLOW_SHARE = 0.35
+_ONLY_SLOW_SHARE, _SLOW_SHARE = 0.01, 0.35
 _PURE_FAST, _PULSE_FAST, _SMOOTH_FAST, _QRS_FAST = 0.001, 0.003, 0.01, 0.03
 _WHITE_HIGHEST = 0.17
 _FIBRILLATING = 0.45
@@ -59,7 +58,7 @@ class _Shape(NamedTuple):
     repetition: float  # the slope's highest autocorrelation a heartbeat later
 
 
-def look_of(reader: Reader, rate_hz: float, start: int, stop: int) -> Look:
+def look_of(reader: Reader, rate_hz: float, start: int, stop: int, gaps: Ints = NO_SPANS) -> Look:
     """Judge a signal by a few windows spread over it, passing over dead ones.
 
     Parameters
@@ -70,6 +69,8 @@ def look_of(reader: Reader, rate_hz: float, start: int, stop: int) -> Look:
         The sampling rate.
     start, stop : int
         The samples to judge.
+    gaps : array of shape (n, 2), optional
+        Spans that are known to hold nothing.
 
     Returns
     -------
@@ -80,7 +81,7 @@ def look_of(reader: Reader, rate_hz: float, start: int, stop: int) -> Look:
         return "slow"
     dead: Counter[Look] = Counter()
     live: list[_Shape] = []
-    for first, last in islice(_windows(start, stop, round(_WINDOW_S * rate_hz)), _MOST_PROBED):
+    for first, last in spread_windows(start, stop, gaps, round(_WINDOW_S * rate_hz), _MOST_PROBED):
         found = _window(np.asarray(reader(first, last), dtype=np.float64), rate_hz)
         if isinstance(found, _Shape):
             live.append(found)
@@ -96,14 +97,6 @@ def look_of(reader: Reader, rate_hz: float, start: int, stop: int) -> Look:
     return "smooth" if look in ("ecg", "unclear") and rate_hz < _LOWEST_ECG_RATE_HZ else look
 
 
-def _windows(start: int, stop: int, length: int) -> Iterator[tuple[int, int]]:
-    """Windows that cover the samples, in an order that spreads the first few over all of them."""
-    count = min(-(-(stop - start) // length), _MOST_PROBED)
-    firsts = np.linspace(start, max(stop - length, start), max(count, 0)).astype(np.int64)
-    for first in firsts[np.argsort(np.arange(count) * (5**0.5 - 1) / 2 % 1)].tolist():
-        yield first, min(first + length, stop)
-
-
 def _window(x: Floats, rate_hz: float) -> _Shape | Look:
     """The shape of a window, or why it has none."""
     known = np.flatnonzero(np.isfinite(x))
@@ -117,7 +110,7 @@ def _window(x: Floats, rate_hz: float) -> _Shape | Look:
     if n_changes < _FEWEST_CHANGES_HZ * len(x) / rate_hz or np.ptp(x) < _ROUNDING:
         return "slow"
     shape = _shape(x, rate_hz)
-    if shape.not_slow < _LEAST_IN_BAND and shape.repetition < _REPEATING_BY_CHANCE:
+    if shape.not_slow < _ONLY_SLOW_SHARE and shape.repetition < _REPEATING_BY_CHANCE:
         return "slow"
     uncorrelated = abs(x[1:] @ x[:-1]) < _CHANCE_DEVIATIONS * (x @ x) / len(x) ** 0.5
     plain = _is_featureless(shape, _STEEP, _REPEATING) or (

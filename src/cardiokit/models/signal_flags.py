@@ -40,7 +40,7 @@ def _reasons(excerpts: Excerpts) -> list[str]:
     recording = excerpts.recording
 
     def look(start: int, stop: int) -> Look:
-        return look_of(recording.read, recording.rate_hz, start, stop)
+        return look_of(recording.read, recording.rate_hz, start, stop, recording.gaps)
 
     whole = look(0, recording.n_samples)
     if whole in _FOREIGN and whole != recording.kind:

@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 from cardiokit.core import limits
 from cardiokit.core.arrays import Floats
 from cardiokit.core.errors import CardiokitError
+from cardiokit.core.findings import Finding
+from cardiokit.io.formats.lengths import is_padding, length_findings
 from cardiokit.io.source import Channel, Source, Trace
 
 _BLOCK = 256  # bytes of header for the file, and again for each signal
@@ -79,10 +81,18 @@ class _Header:
     fields: dict[str, list[str]]
     records: _Stripe
     start_time: datetime | None
+    findings: tuple[Finding, ...]
 
     def stripe(self, index: int) -> _Stripe:
         sizes = [int(count) * self.sample_bytes for count in self.fields["per_record"]]
         return replace(self.records, first_byte=sum(sizes[:index]), n_bytes=sizes[index])
+
+    def signals(self, *, annotations: bool) -> list[int]:
+        """The annotation signals or the others, without those that have no samples."""
+        pairs = enumerate(zip(self.fields["label"], self.fields["per_record"], strict=True))
+        return [
+            i for i, (label, n) in pairs if int(n) and (label in _ANNOTATION_LABELS) == annotations
+        ]
 
     def number(self, field: str, index: int) -> float:
         return _number(self.fields[field][index], self.path)
@@ -92,7 +102,7 @@ def edf_source(path: Path) -> Source:
     """The signals of an EDF or BDF file, without its annotations."""
     header = _read_header(path)
     labels, sensors, units = (header.fields[field] for field in ("label", "sensor", "unit"))
-    signals = [i for i, label in enumerate(labels) if label not in _ANNOTATION_LABELS]
+    signals = header.signals(annotations=False)
     channels = [Channel(labels[i], units[i], sensors[i]) for i in signals]
     return Source(channels, lambda index: _open_signal(header, signals[index]), True)
 
@@ -122,20 +132,19 @@ def _read_header(path: Path) -> _Header:
             name: [file.read(width).decode("latin-1").strip(" \0") for _ in range(n_signals)]
             for name, width in _SIGNAL_FIELDS.items()
         }
-    if not n_signals or not all(n.isdecimal() and int(n) for n in fields["per_record"]):
+    if not all(map(str.isdecimal, fields["per_record"])) or not any(map(int, fields["per_record"])):
         raise _damaged(path, "its header does not give each signal's samples per record")
     sample_bytes = 3 if top[0] == "\xff" else 2
     record_bytes = sample_bytes * sum(map(int, fields["per_record"]))
     records = _Stripe(path, _BLOCK * (n_signals + 1), record_bytes)
     stored = max(path.stat().st_size - records.header_bytes, 0) // record_bytes
-    if stored < stated:
-        raise CardiokitError(
-            f"{path.name} is cut short: it holds {stored:,} of the {stated:,.0f} data records "
-            "that its header states. Copy it again."
-        )
-    n_records = int(stated) if stated > 0 else stored  # -1 if the recorder never closed the file
+    if stated > 0 and not stored:
+        raise CardiokitError(f"{path.name} is cut short: it holds no data record. Copy it again.")
+    if 0 < stated < stored and is_padding(path, records.header_bytes + int(stated) * record_bytes):
+        stored = int(stated)
+    findings = length_findings(int(stated), stored, "data records")
     broken, start = top[195:197] == "+D", _start_time(top)
-    return _Header(path, sample_bytes, broken, n_records, record_s, fields, records, start)
+    return _Header(path, sample_bytes, broken, stored, record_s, fields, records, start, findings)
 
 
 def _start_time(top: str) -> datetime | None:
@@ -160,7 +169,8 @@ def _open_signal(header: _Header, index: int) -> Trace:
         header.stripe(index), header.sample_bytes, gain, low - gain * digital_low
     )
     rate_hz = per_record / header.record_s
-    trace = Trace(rate_hz, header.n_records * int(per_record), reader, (), header.start_time)
+    n_samples = header.n_records * int(per_record)
+    trace = Trace(rate_hz, n_samples, reader, header.findings, header.start_time)
     if not (header.discontinuous and header.n_records):
         return trace
     onsets_s = _onsets_s(header)
@@ -175,7 +185,7 @@ def _open_signal(header: _Header, index: int) -> Trace:
 
 def _onsets_s(header: _Header) -> Floats:
     """When each data record starts, which its first annotation tells."""
-    clocks = [i for i, label in enumerate(header.fields["label"]) if label in _ANNOTATION_LABELS]
+    clocks = header.signals(annotations=True)
     if not clocks:
         raise _damaged(header.path, "it is discontinuous but has no annotation signal")
     stripe = header.stripe(clocks[0])

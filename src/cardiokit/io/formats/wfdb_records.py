@@ -5,28 +5,32 @@ one rate, format 16 or 212) are decoded here. wfdb reads all others.
 """
 
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cardiokit.core.arrays import Floats
 from cardiokit.core.errors import CardiokitError
+from cardiokit.core.findings import Finding
+from cardiokit.io.formats.wfdb_lengths import STORED_BITS, StoredSignal, frames_to_read
 from cardiokit.io.source import Channel, Source, Trace
 
 _NUMBER = r"-?\d+\.?\d*(?:[eE][+-]?\d{1,2})?"
 _PLAIN_RECORD = re.compile(rf"[^\s/]+\s+(?P<n>\d+)\s+(?P<rate>{_NUMBER})\s+(?P<frames>\d+)(\s.*)?")
 _PLAIN_SIGNAL = re.compile(
     rf"(?P<file>[\w.-]+)\s+(?P<format>16|212)(x1)?(\+(?P<offset>\d+))?\s+(?P<gain>{_NUMBER})"
-    r"(\((?P<baseline>-?\d{1,10})\))?(/(?P<unit>\S+))?\s+\d+\s+(?P<zero>-?\d{1,10})(\s+-?\d+){3}"
-    r"\s+(?P<name>.+)"
+    r"(\((?P<baseline>-?\d{1,10})\))?(/(?P<unit>\S+))?\s+\d+\s+(?P<zero>-?\d{1,10})\s+-?\d+"
+    r"\s+(?P<checksum>-?\d{1,10})\s+-?\d+\s+(?P<name>.+)"
 )
-_BITS = {"16": 16, "212": 12}
 _DEFAULT_GAIN = 200.0
 
 
@@ -36,7 +40,7 @@ def wfdb_source(header: Path) -> Source:
         raise CardiokitError(f"{header.name} is not a WFDB header: it has no record line.")
     record = _PLAIN_RECORD.fullmatch(lines[0])
     signals = [match for line in lines[1:] if (match := _PLAIN_SIGNAL.fullmatch(line))]
-    if record and int(record["frames"]) and int(record["n"]) == len(signals) == len(lines) - 1:
+    if record and int(record["n"]) == len(signals) == len(lines) - 1:
         channels = [Channel(signal["name"], signal["unit"] or "mV") for signal in signals]
         return Source(channels, partial(_open_plain, header, record, signals), True)
     return _library_source(header, states_rate=len(lines[0].split()) > 2)
@@ -115,13 +119,13 @@ def _twelve_bits(rows: NDArray[np.uint8], place: int) -> NDArray[np.int16]:
 def _open_plain(
     header: Path, record: re.Match[str], signals: list[re.Match[str]], index: int
 ) -> Trace:
-    signal, n_frames = signals[index], int(record["frames"])
+    signal = signals[index]
     sharing = [i for i, other in enumerate(signals) if other["file"] == signal["file"]]
     leader = signals[sharing[0]]
     reader = _PlainReader(
         header.parent / signal["file"],
         int(leader["offset"] or 0),
-        _BITS[leader["format"]],
+        int(STORED_BITS[leader["format"]]),
         len(sharing),
         sharing.index(index),
         float(signal["gain"]) or _DEFAULT_GAIN,
@@ -129,13 +133,10 @@ def _open_plain(
     )
     if not reader.path.is_file():
         raise _missing(header, signal["file"])
-    stored = max(reader.path.stat().st_size - reader.offset, 0) * 8 // (reader.bits * reader.width)
-    if stored < n_frames:
-        raise CardiokitError(
-            f"{signal['file']} is cut short: it holds {stored:,} of the {n_frames:,} samples "
-            f"that {header.name} states. Copy it again."
-        )
-    return Trace(float(record["rate"]), n_frames, reader, (), _start_time(header))
+    scale = reader.gain, reader.baseline, int(signal["checksum"])
+    stored = StoredSignal(reader.path, reader.offset, leader["format"], reader.width, *scale)
+    n_frames, findings = frames_to_read(stored, int(record["frames"]), reader)
+    return Trace(float(record["rate"]), n_frames, reader, findings, _start_time(header))
 
 
 def _start_time(header: Path) -> datetime | None:
@@ -158,17 +159,51 @@ def _library_source(path: Path, *, states_rate: bool) -> Source:
     def open_channel(index: int) -> Trace:
         per_frame = signals[index].samples_per_frame or 1
         rate_hz = header.fs * per_frame if states_rate else None
-        if not header.n_frames:
-            return Trace.of(_read_frames(path, index, 0, None), rate_hz)
-        _read_frames(path, index, header.n_frames - 1, header.n_frames)  # fails if cut short
-        reader = partial(_read_samples, path, index, per_frame)
-        return Trace(rate_hz, header.n_frames * per_frame, reader, (), _start_time(path))
+        stated = n_frames = header.n_frames or 0
+        findings: tuple[Finding, ...] = ()
+        if header is described and (stored := _stored_signal(path, signals, index)):
+            n_frames, findings = frames_to_read(stored, stated, partial(_read_frames, path, index))
+        if n_frames > stated or not stated:
+            trace = Trace.of(_read_to_the_end(path, signals, index, header.n_frames), rate_hz)
+        else:
+            _read_frames(path, index, n_frames - 1, n_frames)  # fails if cut short
+            trace = Trace(
+                rate_hz, n_frames * per_frame, partial(_read_samples, path, index, per_frame)
+            )
+        return trace._replace(findings=findings, start_time=_start_time(path))
 
     channels = [
         Channel(signal.name or f"signal {number}", signal.units or "")
         for number, signal in enumerate(signals, 1)
     ]
     return Source(channels, open_channel, states_rate)
+
+
+def _stored_signal(header: Path, signals: Any, index: int) -> StoredSignal | None:
+    """None for a compressed signal, whose length cannot be told from the size of its file."""
+    signal = signals[index]
+    if signal.format not in STORED_BITS:
+        return None
+    if not (path := header.parent / signal.file_name).is_file():
+        raise _missing(header, signal.file_name)
+    sharing = [other for other in signals if other.file_name == signal.file_name]
+    width = sum(other.samples_per_frame or 1 for other in sharing)
+    scale = signal.adc_gain or _DEFAULT_GAIN, signal.baseline or 0, signal.checksum
+    return StoredSignal(path, sharing[0].byte_offset or 0, signal.format, width, *scale)
+
+
+def _read_to_the_end(path: Path, signals: Any, index: int, stated: int | None) -> Floats:
+    """wfdb reads no further than a header states, even 0, so it gets a copy that states nothing."""
+    if stated is None:
+        return _read_frames(path, index, 0, None)
+    record_line, *others = _header_lines(path)
+    with TemporaryDirectory() as folder:
+        with wfdb_errors(path):
+            for name in {Path(signal.file_name).name for signal in signals}:
+                shutil.copyfile(path.parent / name, Path(folder, name))
+        copy = Path(folder, path.name)
+        copy.write_text("\n".join([" ".join(record_line.split()[:3]), *others]), encoding="utf-8")
+        return _read_frames(copy, index, 0, None)
 
 
 def _read_samples(path: Path, index: int, per_frame: int, start: int, stop: int) -> Floats:

@@ -6,7 +6,6 @@ import math
 import re
 from array import array
 from collections.abc import Callable, Iterator, Mapping
-from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 import numpy as np
@@ -14,14 +13,16 @@ import numpy as np
 from cardiokit.core.arrays import Bools, Floats
 from cardiokit.core.errors import CardiokitError
 from cardiokit.io.delimited import WHITESPACE
+from cardiokit.io.formats.text.dates import DATE, ZONE
 from cardiokit.io.headers import CLOCK_TIME
-from cardiokit.io.numbers import cell_number
+from cardiokit.io.numbers import NO_SAMPLE, cell_number
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 _BLOCK_CHARACTERS = 2**20
-_DAY_S = 86_400
+#: What a spreadsheet saves for a number too wide for its column.
+TOO_WIDE = re.compile(r"#{3,}")
 
 
 class Dialect(NamedTuple):
@@ -34,11 +35,16 @@ class Dialect(NamedTuple):
 
 
 class Parsed(NamedTuple):
-    """A column as numbers. Cells that are `blank`, or hold `words` (by row), are NaN."""
+    """A column as numbers. Cells that are `blank`, or hold `words` (by row), are NaN.
+
+    Times are seconds since midnight. Their `dates` and `zones` go by the row of each change.
+    """
 
     values: Floats
     blank: Bools
     words: dict[int, str]
+    dates: Mapping[int, str] = {}
+    zones: Mapping[int, str] = {}
 
 
 def read_columns(
@@ -46,16 +52,17 @@ def read_columns(
 ) -> list[Parsed]:
     """Parse the columns at the given positions: as a "number", or as a "time" in seconds."""
     values, blank = [array("d") for _ in shapes], [bytearray() for _ in shapes]
-    words: list[dict[int, str]] = [{} for _ in shapes]
+    texts: list[tuple[dict[int, str], ...]] = [({}, {}, {}) for _ in shapes]  # words, dates, zones
     for table in _tables(file, dialect, list(shapes), source):
         for k, shape in enumerate(shapes.values()):
             cells = table.column(k).combine_chunks()
             numbers = _times(cells) if shape == "time" else _numbers(cells, dialect.decimal)
-            words[k] |= {len(values[k]) + row: text for row, text in numbers.words.items()}
+            for whole, block in zip(texts[k], numbers[2:], strict=True):
+                whole |= {len(values[k]) + row: text for row, text in block.items()}
             values[k].frombytes(numbers.values.data.cast("B"))  # grows without a second copy
             blank[k] += numbers.blank.data
     return [
-        Parsed(np.frombuffer(values[k]), np.frombuffer(blank[k], bool), words[k])
+        Parsed(np.frombuffer(values[k]), np.frombuffer(blank[k], bool), *texts[k])
         for k in range(len(shapes))
     ]
 
@@ -128,7 +135,9 @@ def _numbers(cells: pa.Array, decimal: str) -> Parsed:
         return Parsed(_floats(pointed), _is_null(cells), {})
     except pa.ArrowInvalid:
         texts = [text or "" for text in plain.to_pylist()]
-    numbers = {text: cell_number(text, decimal) for text in set(texts)}
+    numbers = {
+        t: math.nan if TOO_WIDE.fullmatch(t) else cell_number(t, decimal) for t in set(texts)
+    }
     values = np.array([numbers[text] for text in texts], dtype=float)
     values[np.isinf(values)] = np.nan
     words = {row: text for row, text in enumerate(texts) if numbers[text] is None}
@@ -155,14 +164,29 @@ def _times(cells: pa.Array) -> Parsed:
     hours = distinct("hours", lambda text: float(text or 0))
     hours = np.where(np.isnan(afternoon), hours, hours % 12 + 12 * afternoon)
     minutes = 60 * hours + number("minutes") + number("minutes_alone")
-    time_s = 60 * minutes + number("seconds") + number("seconds_alone") + distinct("day", _day_s)
-    blank = _is_null(cells)
-    words = {int(row): cells[int(row)].as_py() for row in np.flatnonzero(_is_null(found) & ~blank)}
-    return Parsed(time_s, blank, words)
+    time_s = 60 * minutes + number("seconds") + number("seconds_alone")
+    blank, unread = _is_null(cells), _is_null(found)
+    time_s[unread] = np.nan
+    words = {int(row): cells[int(row)].as_py() for row in np.flatnonzero(unread & ~blank)}
+    words = {row: text for row, text in words.items() if not _is_placeholder(text.strip())}
+    example = cells[int(unread.argmin())].as_py() or ""
+    dates, zones = (
+        _changes(cells, part) if re.search(part, example) else {} for part in (DATE, ZONE)
+    )
+    return Parsed(time_s, blank, words, dates, zones)
 
 
-def _day_s(text: str) -> float:
-    try:
-        return (date.fromisoformat(text) - date(1970, 1, 1)).days * _DAY_S if text else 0
-    except ValueError:
-        return math.nan
+def _is_placeholder(text: str) -> bool:
+    return text.casefold() in NO_SAMPLE or TOO_WIDE.fullmatch(text) is not None
+
+
+def _changes(cells: pa.Array, pattern: str) -> dict[int, str]:
+    """The text that the pattern's one group finds, by each row in which it changes."""
+    from pyarrow import compute
+
+    found = compute.extract_regex(cells, pattern)
+    coded = found.flatten()[0].dictionary_encode(null_encoding="encode")
+    texts, rows = coded.dictionary.to_pylist(), np.flatnonzero(~_is_null(found))
+    codes = np.from_dlpack(coded.indices)[rows]
+    new = np.flatnonzero(np.diff(codes, prepend=-1))
+    return {int(rows[k]): texts[codes[k]] for k in new}

@@ -13,9 +13,10 @@ from cardiokit.core.arrays import Floats
 from cardiokit.core.errors import CardiokitError
 from cardiokit.io.channels import RATE_NAME, stated_kind
 from cardiokit.io.delimited import find_separator, split_cells
-from cardiokit.io.formats.text.columns import Dialect
+from cardiokit.io.formats.text.columns import TOO_WIDE, Dialect
+from cardiokit.io.formats.text.dates import UNIX_TIME_S
 from cardiokit.io.formats.text.preamble import column_names, stated_rate_hz
-from cardiokit.io.formats.text.timestamps import RATES_HZ, TIME_NAME, UNIX_TIME_S, stated_unit_s
+from cardiokit.io.formats.text.timestamps import RATES_HZ, TIME_NAME, stated_unit_s
 from cardiokit.io.headers import Rows, column_shapes, filled_width, first_data_row
 from cardiokit.io.numbers import NO_SAMPLE, cell_number, decimal_mark, is_number
 
@@ -61,19 +62,25 @@ class Column:
 
 @dataclass(frozen=True)
 class SignalLayout:
-    """`preamble` may name the patient: search it, but never show it."""
+    """`preamble` may name the patient: search it, but never show it.
+
+    `dated` is a column of dates with times, and `start_s` a Unix time above the samples.
+    """
 
     dialect: Dialect
     signals: Sequence[Column]
     clock: Column | None
     rate_hz: float | None
     preamble: str
+    dated: Column | None
+    start_s: float | None
 
 
 def signal_layout(lines: Sequence[str], source: str) -> SignalLayout:
     """Work out the layout from a file's first lines."""
     separator = _separator(lines)
     split = ([cell.strip("'") for cell in split_cells(line, separator)] for line in lines)
+    split = (["nan" if TOO_WIDE.fullmatch(cell) else cell for cell in row] for row in split)
     rows = {number: row for number, row in enumerate(split) if any(row)}
     limits.COLUMNS.check(max(map(len, rows.values()), default=0), source)
     numbers, cells = list(rows), list(rows.values())
@@ -83,10 +90,15 @@ def signal_layout(lines: Sequence[str], source: str) -> SignalLayout:
         raise CardiokitError(f"{source} holds no column of numbers. Is it a recording?")
     preamble = [line[:_LONGEST_LINE] for line in lines[: numbers[first]]]
     names, units = column_names(preamble, cells[:first], filled_width(shapes), len(shapes))
+    if separator == "," and first and _are_split_numbers(cells[first - 1], cells[first:], shapes):
+        raise CardiokitError(
+            f"{source} has more cells in its rows than names in its header, as if commas marked "
+            "decimals as well as columns. Export it with decimal points, or with semicolons."
+        )
     decimal = decimal_mark(
         (c for row in cells[first:] for c in row if is_number(c)), grouping=False
     )
-    rate_hz = _rate_below_start_time(cells[first:], decimal)
+    start_s, rate_hz = _start_time_and_rate(cells[first:], decimal)
     first += 0 if rate_hz is None else 2
     by_column = zip_longest(*cells[first:], fillvalue="")
     columns = [
@@ -104,6 +116,8 @@ def signal_layout(lines: Sequence[str], source: str) -> SignalLayout:
         min(roles["clock"], key=_coarseness, default=None),
         next((float(column.values[0]) for column in roles["rate"]), rate_hz),
         "\n".join(preamble),
+        next((column for column in columns if column.shape == "time"), None),
+        start_s,
     )
 
 
@@ -119,6 +133,13 @@ def _separator(lines: Sequence[str]) -> str:
     no_integers = any(re.search(r"^[-−]0,|,0\d", line) for line in body)
     one_name = "," not in filled[0] and all(map(_SPLIT_DECIMAL.fullmatch, filled[1:2]))
     return ";" if no_integers or one_name else separator
+
+
+def _are_split_numbers(header: Sequence[str], body: Rows, shapes: Sequence[str]) -> bool:
+    """Whether a header names a time and a signal, above more columns that hold no decimal point."""
+    named = any(map(TIME_NAME.search, header)) and any(map(stated_kind, header))
+    pointed = any("." in cell and is_number(cell) for row in body for cell in row)
+    return named and not pointed and 1 < len(header) < filled_width(shapes)
 
 
 def _numbers(cells: Sequence[str], decimal: str) -> Floats:
@@ -140,10 +161,10 @@ def _coarseness(clock: Column) -> int:
     return 1 if clock.shape == "time" else 0 if 2 * clock.n_distinct > len(clock.values) else 2
 
 
-def _rate_below_start_time(rows: Rows, decimal: str) -> float | None:
+def _start_time_and_rate(rows: Rows, decimal: str) -> tuple[float | None, float | None]:
     """Some devices write the Unix start time and then the rate on top of the samples."""
     top = _numbers([row[0] for row in rows[:3]], decimal)
     is_start = (UNIX_TIME_S[0] < top) & (top < UNIX_TIME_S[1])
     if is_start.tolist() == [True, False, False] and 0 < top[1] <= RATES_HZ[1]:
-        return float(top[1])
-    return None
+        return float(top[0]), float(top[1])
+    return None, None

@@ -19,6 +19,11 @@ _HERTZ = re.compile(rf"(?<![\d.]){_AMOUNT}\W?(?P<unit>k?)(?:hz|hertz)", re.I)
 _INTERVAL = re.compile(rf"(?:interval|period)\W{{0,9}}{_AMOUNT}\s?(?P<unit>m?s)", re.I)
 _OTHER_HERTZ = re.compile(r"filt|notch|pass|mains|line|band|cut|power|\b[hl]p?f?\b", re.I)
 _UNIT = re.compile(r"[\[(]?([mµμun]?[vs]|sec\w*|a\.?u\.?|nu|adu|mmhg|[hms:.]{5,}|-?)[\])]?", re.I)
+_VOLTS = r"(?P<unit>[mµμun]V|(?:milli|micro)?volts?|(?<=[\[(])V(?=[\])]))(?![a-z\d])"
+_VOLTS_IN_NAME = re.compile(rf"(?<![a-z]){_VOLTS}", re.I)
+_VOLTS_SETTING = re.compile(
+    rf"^\W*(?:units?|einheit|unidad|unité)\W{{1,9}}{_VOLTS}\W*$", re.I | re.M
+)
 _GENERIC = re.compile(r"sampl|signal|value|volt|amplitude|data|raw|adc|\bch(an|\d|\b)|index", re.I)
 _PERSONAL = re.compile(r"name|birth|\bdob\b|patient|subject|\d[-/.]\w+[-/.]\d", re.I)
 _ONE_LABEL = re.compile(r"(lead )?\w{1,12}( ?[\[(].{1,8}[\])])?", re.I)
@@ -32,6 +37,12 @@ def stated_rate_hz(lines: Sequence[str]) -> float | None:
         if len(plausible := [rate for rate in rates if RATES_HZ[0] <= rate <= RATES_HZ[1]]) == 1:
             return plausible[0]
     return None
+
+
+def stated_volts(name: str, preamble: str) -> str:
+    """The unit of voltage in a name such as `ecg [uV]`, else in a line such as `Unit,mV`."""
+    found = _VOLTS_IN_NAME.search(name) or _VOLTS_SETTING.search(preamble)
+    return found["unit"] if found else ""
 
 
 def column_names(

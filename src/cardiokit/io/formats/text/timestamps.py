@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiokit.core import limits
-from cardiokit.core.arrays import Floats, Ints
+from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.errors import CardiokitError
 
 RATES_HZ = (10.0, 9_000.0)  # under a thousandfold, so that only one unit of time can fit
-UNIX_TIME_S = (1e9, 4e9)
 
 _UNITS_S = {
     r"ns|nanos\w*": 1e-9,
@@ -37,23 +36,16 @@ class Timeline(NamedTuple):
     run_starts: Ints
     run_places: Ints
 
+    def first_time(self, times: Floats) -> float:
+        """The time of the first row, counted back from the first of its `times` that is known."""
+        row = int(np.isfinite(times).argmax())
+        return float(times[row] - row / (self.rate_hz * self.unit_s))
+
 
 def stated_unit_s(label: str) -> float | None:
     """The unit in a column name such as `timestamp [ms]` or `timeMs`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).casefold().replace("μ", "µ")
     return next((s for u, s in _UNITS_S.items() if re.search(rf"(?<![a-zµ])({u})\b", spaced)), None)
-
-
-def without_rollover(time_s: Floats) -> Floats:
-    """Carry times of day past midnight, and minutes and seconds past the hour."""
-    latest = np.nanmax(time_s, initial=0)
-    if latest >= 86_400:
-        return time_s
-    period = 3_600 if latest < 3_600 else 86_400
-    known = np.flatnonzero(np.isfinite(time_s))
-    turns = np.zeros(len(time_s))
-    turns[known[1:]] = np.diff(time_s[known]) < -period / 2
-    return time_s + period * turns.cumsum()
 
 
 def timeline(times: Floats, unit_s: float | None, source: str) -> Timeline | None:
@@ -70,7 +62,7 @@ def timeline(times: Floats, unit_s: float | None, source: str) -> Timeline | Non
     ticks -= ticks[0]
     period, jitter, jumps = _jumps(rows, ticks)
     if period <= 0 or jitter > max(_STRETCH * 4 * period, 3 * ticks[-1] / len(ticks)):
-        raise _disordered(source, "its rows are not in time order")
+        raise disordered(source, "its rows are not in time order")
     units = (unit_s,) if unit_s else _LIKELY_UNITS_S
     unit_s = next((u for u in units if RATES_HZ[0] <= 1 / (period * u) <= RATES_HZ[1]), None)
     if unit_s is None:
@@ -78,7 +70,7 @@ def timeline(times: Floats, unit_s: float | None, source: str) -> Timeline | Non
     gaps = _lasting(rows, ticks, jumps, period, max(jitter, period / 2))
     gaps = {at: shift for at, shift in gaps.items() if abs(shift) > _rounding(times, rows[at])}
     if back := [rows[at] for at, shift in gaps.items() if shift < 0]:
-        raise _disordered(source, f"its time goes back after {back[0]:,} samples")
+        raise disordered(source, f"its time goes back after {back[0]:,} samples")
     edges = np.array([0, *gaps, len(rows)])
     longest = np.diff(edges).argmax()
     run = slice(edges[longest], edges[longest + 1], 1 + len(rows) // _MOST_FITTED)
@@ -93,10 +85,16 @@ def timeline(times: Floats, unit_s: float | None, source: str) -> Timeline | Non
     return Timeline(rate_hz, unit_s, starts, places)
 
 
-def _tick_rows(times: Floats) -> Ints:
-    """The rows at which a new time appears; of a long file, a sample and those beside a jump."""
+def new_times(times: Floats) -> Bools:
+    """Which rows have a time that is known, and differs from the one before."""
     new = np.isfinite(times)
     new[1:] &= times[1:] != times[:-1]
+    return new
+
+
+def _tick_rows(times: Floats) -> Ints:
+    """The rows at which a new time appears; of a long file, a sample and those beside a jump."""
+    new = new_times(times)
     if len(times) <= _PIECE:
         return np.flatnonzero(new)
     kept = []
@@ -141,7 +139,8 @@ def _lasting(
 def _rounding(times: Floats, row: int) -> float:
     """The shift that coarser times can cause, as they lose a decimal at each power of ten."""
     steps = np.diff(times[row : row + _STRETCH])
-    return 0.75 * float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
+    steps = steps[steps > 0]  # a low one, as rows may be lost here too
+    return 0.75 * float(np.quantile(steps, 0.25, method="lower")) if len(steps) else 0.0
 
 
 def _rounded(rate_hz: float, share: float) -> float:
@@ -150,7 +149,8 @@ def _rounded(rate_hz: float, share: float) -> float:
     return float(next((r for r in close if abs(r - rate_hz) <= share * rate_hz), rate_hz))
 
 
-def _disordered(source: str, problem: str) -> CardiokitError:
+def disordered(source: str, problem: str) -> CardiokitError:
+    """The error for times that no single recording has."""
     return CardiokitError(
         f"{source} cannot be read as one recording: {problem}. "
         "Sort it by time or split it there, or remove the time column and give --fs."
