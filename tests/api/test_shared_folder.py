@@ -39,6 +39,19 @@ def test_runs_at_once_lose_nothing(tmp_path, monkeypatch, lock_in_place):
     assert all(o.reused for o in cardiokit.analyze(strips("abcwxyz"), tmp_path, report=False))
 
 
+def test_the_failure_of_a_run_beside_this_one_keeps_its_row(tmp_path, monkeypatch):
+    publish = folders.publish
+
+    def beside_a_failing_run(*arguments):
+        cardiokit.analyze(["beside.edf"], tmp_path)
+        return publish(*arguments)
+
+    cardiokit.analyze(["earlier.edf"], tmp_path)
+    monkeypatch.setattr(folders, "publish", beside_a_failing_run)
+    with cardiokit.analyze(strips("a"), tmp_path, report=False).table.open() as file:
+        assert [row["source"] for row in csv.DictReader(file)] == ["beside.edf", "record 1"]
+
+
 def test_a_run_clears_what_a_killed_one_left_but_not_a_live_ones_work(tmp_path):
     claim = folders.Claim("a", "source", "stamp")
     (left := tmp_path / ".partial-source1234/files").mkdir(parents=True)

@@ -78,6 +78,25 @@ def test_unreadable_first_times_and_samples_keep_their_places(opened):
     np.testing.assert_array_equal(found, np.where(np.arange(N) == 900, np.nan, X))
 
 
+def test_odd_rows_below_the_header_cost_no_sample(opened):
+    for times, samples in (
+        (["about 0", *T[1:]], X),
+        (["-", *T], ["-", *X]),
+        (["-", *stamps(datetime(2024, 3, 1), "%F %T.%f")], ["-", *X]),
+    ):
+        recording = opened(times, samples).main
+        assert recording.channel == "ecg"
+        np.testing.assert_array_equal(recording.read(), X)
+
+
+def test_points_that_may_group_thousands_are_refused(opened):
+    counts = np.rint(12 * X).astype(int)
+    with pytest.raises(CardiokitError, match="may group thousands"):
+        opened(T, [f"{count:,}".replace(",", ".") for count in counts])
+    for ordinary in (counts, counts // 2, counts / 2, counts / 1_000):
+        np.testing.assert_array_equal(opened(T, ordinary).main.read(), ordinary)
+
+
 def test_a_footer_is_no_sample(opened):
     leads = opened([*T, "Mean", "Max", "# rows"], [*X, 1, 2, N])
     assert (leads.main.n_samples, kinds(leads)) == (N, [])

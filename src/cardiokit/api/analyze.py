@@ -1,6 +1,7 @@
 """`cardiokit.analyze`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import csv
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -17,7 +18,7 @@ from cardiokit.analysis.summarise import summarise
 from cardiokit.api.inputs import output_folder
 from cardiokit.core import progress
 from cardiokit.core.errors import CardiokitError
-from cardiokit.core.files import to_json
+from cardiokit.core.files import inert, to_json
 from cardiokit.core.parallel import map_tasks, single_threaded_libraries, workers
 from cardiokit.core.recording import Recording, SignalKind
 
@@ -81,12 +82,12 @@ def _analyze_single(record: Record, out: Path | None, options: Options) -> Analy
     task = _Task(_label(record, 1), identify(listed(record)[0], options))
     if out is not None:
         task = task._replace(folder=folders.Places(out, task.input.files).assign(task.input.claim))
+    earlier = _listed_failures(out, task.input.files)
     with progress.task("Analysing", None):
         [analysis] = map_tasks(partial(_run, options=options), [task])
-    if out is not None and (table := table_path(out, task.input.files)).exists():
-        figures = table_figures(analysis.to_dict())
-        with folders.locked(out):
-            write_table(table, [Outcome(task.source, figures, folder=analysis.folder)])
+    if out is not None and table_path(out, task.input.files).exists():
+        outcome = Outcome(task.source, table_figures(analysis.to_dict()), folder=analysis.folder)
+        _update_table(out, task.input.files, [outcome], earlier)
     return analysis
 
 
@@ -97,6 +98,7 @@ def _analyze_batch(records: Iterable[Record], out: Path | None, options: Options
     if len(entries) > 1 and options.beats and options.beats.is_file():
         raise CardiokitError("--beats names one record's beats. For several, give their folder.")
     inputs = {file for entry in entries if isinstance(entry, _Task) for file in entry.input.files}
+    earlier = _listed_failures(out, inputs)
     if out is not None:
         out.mkdir(parents=True, exist_ok=True)
         places = folders.Places(out, inputs)
@@ -108,10 +110,29 @@ def _analyze_batch(records: Iterable[Record], out: Path | None, options: Options
         return Batch(outcomes)
     if any(outcome.folder and not outcome.folder.exists() for outcome in outcomes):
         progress.notice(f"Some results are not visible in {out}. Do the workers share that folder?")
-    with folders.locked(out):  # the table is read, and then written with more rows
-        table = table_path(out, inputs)
-        write_table(table, outcomes)
-    return Batch(outcomes, table)
+    return Batch(outcomes, _update_table(out, inputs, outcomes, earlier))
+
+
+def _update_table(
+    out: Path, inputs: Collection[Path], outcomes: Sequence[Outcome], earlier: Collection[str]
+) -> Path:
+    """Add the outcomes. The `earlier` failures go, but those of a run beside this one stay."""
+    with folders.locked(out):
+        dropped = {*earlier, *(inert(outcome.source) for outcome in outcomes)}
+        failures = _listed_failures(out, inputs).items()
+        beside = [
+            Outcome(source, error=error) for source, error in failures if source not in dropped
+        ]
+        write_table(table := table_path(out, inputs), [*beside, *outcomes])
+    return table
+
+
+def _listed_failures(out: Path | None, inputs: Collection[Path]) -> dict[str, str]:
+    """The errors in the table of `out`, by source."""
+    if out is None or not (table := table_path(out, inputs)).exists():
+        return {}
+    with table.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
+        return {row["source"]: row["error"] for row in csv.DictReader(file) if row["error"]}
 
 
 def _entries(records: Iterable[Record], options: Options) -> Iterator[_Task | Outcome]:

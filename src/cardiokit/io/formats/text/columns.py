@@ -168,6 +168,8 @@ def _times(cells: pa.Array) -> Parsed:
     blank, unread = _is_null(cells), _is_null(found)
     time_s[unread] = np.nan
     words = {int(row): cells[int(row)].as_py() for row in np.flatnonzero(unread & ~blank)}
+    blank = blank.copy()
+    blank[[row for row, text in words.items() if not text.strip()]] = True
     words = {row: text for row, text in words.items() if not _is_placeholder(text.strip())}
     example = cells[int(unread.argmin())].as_py() or ""
     dates, zones = (

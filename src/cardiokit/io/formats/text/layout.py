@@ -88,6 +88,7 @@ def signal_layout(lines: Sequence[str], source: str) -> SignalLayout:
     first = first_data_row(cells, shapes)
     if first is None or "number" not in shapes:
         raise CardiokitError(f"{source} holds no column of numbers. Is it a recording?")
+    first = _below_header(cells, first)
     preamble = [line[:_LONGEST_LINE] for line in lines[: numbers[first]]]
     names, units = column_names(preamble, cells[:first], filled_width(shapes), len(shapes))
     if separator == "," and first and _are_split_numbers(cells[first - 1], cells[first:], shapes):
@@ -135,11 +136,24 @@ def _separator(lines: Sequence[str]) -> str:
     return ";" if no_integers or one_name else separator
 
 
+def _names_time_and_signal(row: Sequence[str]) -> bool:
+    named = any(map(TIME_NAME.search, row)) and any(map(stated_kind, row))
+    return named and not any(map(is_number, row))
+
+
+def _below_header(rows: Rows, first: int) -> int:
+    """Rows between a plain header and the `first` sound one are data too, with spoilt times."""
+    top = first
+    while top and len(rows[top - 1]) == len(rows[first]) and any(map(is_number, rows[top - 1])):
+        top -= 1
+    is_headed = top and len(rows[top - 1]) == len(rows[first])
+    return top if is_headed and _names_time_and_signal(rows[top - 1]) else first
+
+
 def _are_split_numbers(header: Sequence[str], body: Rows, shapes: Sequence[str]) -> bool:
     """Whether a header names a time and a signal, above more columns that hold no decimal point."""
-    named = any(map(TIME_NAME.search, header)) and any(map(stated_kind, header))
     pointed = any("." in cell and is_number(cell) for row in body for cell in row)
-    return named and not pointed and 1 < len(header) < filled_width(shapes)
+    return _names_time_and_signal(header) and not pointed and 1 < len(header) < filled_width(shapes)
 
 
 def _numbers(cells: Sequence[str], decimal: str) -> Floats:

@@ -5,13 +5,14 @@ from collections import Counter
 
 import numpy as np
 
-from cardiokit.core.arrays import Bools
+from cardiokit.core.arrays import Bools, Floats
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.findings import Finding
 from cardiokit.io.formats.text.columns import Parsed
 from cardiokit.io.formats.text.layout import Column
 
 _LONGEST_FOOTER = 50  # rows with a word and a number
+_NEAR_A_THOUSAND, _MOST_THOUSANDS = 500, 100
 
 
 def sample_rows(cells: Parsed, column: Column, times: Parsed | None, source: str) -> Bools:
@@ -41,6 +42,8 @@ def sample_rows(cells: Parsed, column: Column, times: Parsed | None, source: str
         missing = cells.blank & ~times.blank if times else cells.blank
         kept[:end] |= missing[:end]
     kept[remarks] = False
+    if times:  # such as a row of dashes for units, which has neither a time nor a sample
+        kept[: (np.isfinite(times.values) | np.isfinite(cells.values)).argmax()] = False
     for row, text in cells.words.items():
         is_header = text.strip("'") in (column.name, column.unit)
         in_comment = _is_comment(times.words.get(row, "") if times else "") or _is_comment(text)
@@ -62,6 +65,25 @@ def unreadable_times(times: Parsed, kept: Bools) -> tuple[Finding, ...]:
         "They were placed evenly beside their neighbours."
     )
     return (Finding("times_unreadable", message),)
+
+
+def refuse_grouped_digits(values: Floats, column: Column, source: str) -> None:
+    """Stop at whole numbers that rise to nearly 1000, and go on as 1.024 for 1024."""
+    sizes = np.abs(values[np.isfinite(values)])
+    fractions = sizes[sizes != np.rint(sizes)]
+    if not 0 < len(fractions) < len(sizes) or not _NEAR_A_THOUSAND < sizes.max() < 1_000:
+        return
+    in_thousands = fractions.min() > 1 and fractions.max() < _MOST_THOUSANDS
+    if (
+        in_thousands
+        and (fractions.round(3) == fractions).all()
+        and (fractions.round(2) != fractions).any()
+    ):
+        raise CardiokitError(
+            f"{source} has {fractions[0]:.3f} among whole numbers up to {sizes.max():.0f} in "
+            f"column {column.position + 1}, so its mark may group thousands. "
+            "Export it without such marks."
+        )
 
 
 def _remarks(times: Parsed, cells: Parsed) -> list[int]:

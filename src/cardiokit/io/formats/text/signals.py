@@ -19,7 +19,7 @@ from cardiokit.io.formats.text.columns import Parsed, read_columns
 from cardiokit.io.formats.text.dates import Clock, counted_from, moment, steady_clock
 from cardiokit.io.formats.text.layout import SignalLayout, signal_layout
 from cardiokit.io.formats.text.preamble import stated_volts
-from cardiokit.io.formats.text.rows import sample_rows, unreadable_times
+from cardiokit.io.formats.text.rows import refuse_grouped_digits, sample_rows, unreadable_times
 from cardiokit.io.formats.text.timestamps import stated_unit_s
 from cardiokit.io.formats.text.timing import Placer, placer
 from cardiokit.io.source import Channel, Source, Trace
@@ -27,6 +27,7 @@ from cardiokit.io.source import Channel, Source, Trace
 TEXT_BYTES = Limit(2**32, "bytes in a text recording", "Convert it to EDF, WFDB or .npy.")
 _TABLE_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".gz", ".zip")
 _FEWEST_IN_A_LINE = 100  # numbers, for a file's only line to be its signal
+_CHECKED_SAMPLES = 2**20
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x19\x1c-\x1f]")
 _SNIFFED_BYTES, _MOST_CONTROL = 2**16, 0.01
 
@@ -127,6 +128,7 @@ class _Columns:
         times = self._parsed[clock.position] if clock else None
         kept = sample_rows(cells, signal, times, self._source)
         values = cells.values if kept.all() else cells.values[kept]
+        refuse_grouped_digits(values[:_CHECKED_SAMPLES], signal, self._source)
         if times is None:
             return Trace.of(values, self._layout.rate_hz)._replace(start_time=self._start)
         trace = self._placer(times, kept)(values)
