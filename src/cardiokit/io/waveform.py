@@ -176,7 +176,7 @@ def _judged(shape: _Shape) -> Look:
         return "ecg"
     if shape.middle >= _FIBRILLATING:
         return "unclear"
-    if _is_featureless(shape, _UPRIGHT, _REPEATING_BY_CHANCE):
+    if shape.fast > _PULSE_FAST and _is_featureless(shape, _UPRIGHT, _REPEATING_BY_CHANCE):
         return "irregular"
     rounded = shape.fast < (_QRS_FAST if shape.spikiness < _SPIKY else _SMOOTH_FAST)
     return "smooth" if rounded and shape.mean_hz < _PULSE_MEAN_HZ else "unclear"
