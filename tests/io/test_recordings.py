@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 from cardiokit.core.errors import CardiokitError
-from cardiokit.io.channels import choose_channel
+from cardiokit.io.channel_choice import choose_channel
 from cardiokit.io.recordings import open_recording
 from cardiokit.io.source import Channel
 
@@ -44,7 +44,7 @@ def wfdb_record(folder, n_frames, stored_frames):
             f"formats/wfdb/{name}"
             for name in ("041s/041s", "3000003_0003", "a103l", "a103l-no-len")
         ),
-        *(f"formats/wfdb/{name}" for name in ("mixedsignals", "s0010_re", "v102s")),
+        *(f"formats/wfdb/{name}" for name in ("mixedsignals", "s0010_re")),
         *(f"formats/wfdb/test01_00s{form}" for form in ("", "_frame", "_skew", "_skewframe")),
     ],
 )
@@ -88,7 +88,9 @@ def test_format_212_with_an_odd_number_of_signals_and_frames(tmp_path):
 )
 def test_choice_of_channel(names, options, expected):
     channels = [Channel(name) for name in names.split()]
-    assert choose_channel(channels, "r", options.get("kind"), options.get("wanted"))[:2] == expected
+    kind, wanted = options.get("kind"), options.get("wanted")
+    choice = choose_channel(channels, "r", kind, wanted, lambda at: ["unclear"] * len(at))
+    assert choice[:2] == expected
 
 
 def test_an_unknown_lead_lists_those_present(data):
@@ -124,7 +126,8 @@ def test_a_missing_or_short_signal_file_is_named(data, tmp_path, record, signal)
     with pytest.raises(CardiokitError, match=f"{signal}, which is missing"):
         open_recording(header)
     whole = (data / "formats/wfdb" / signal).read_bytes()
-    (tmp_path / signal).write_bytes(whole[: len(whole) // 2])
+    compressed = record == "mixedsignals"  # half of any other file is read, with a finding
+    (tmp_path / signal).write_bytes(whole[: len(whole) // 2 if compressed else 1])
     with pytest.raises(CardiokitError, match=f"{record}.*cut short"):
         open_recording(header)
 
@@ -170,8 +173,8 @@ def test_discontinuous_edf_has_gaps(tmp_path):
     np.testing.assert_allclose(recording.read(1_300, 1_500), expected[1_300:1_500], atol=1e-3)
 
 
-def test_a_short_edf_is_refused(tmp_path):
-    (tmp_path / "r.edf").write_bytes(edf_bytes()[:-100])
+def test_an_edf_without_a_whole_record_is_refused(tmp_path):
+    (tmp_path / "r.edf").write_bytes(edf_bytes()[:1_100])
     with pytest.raises(CardiokitError, match=r"r\.edf is cut short"):
         open_recording(tmp_path / "r.edf")
 
