@@ -14,7 +14,7 @@ from cardiokit.signal.qrs.fusion import fuse
 from training import beat_rhythms, labelled_ecg
 from training.ecg_leads import read_leads
 from training.ecg_noise import log_uniform
-from training.ecg_stress import stressed
+from training.ecg_stress import stressed, tremor
 from training.ecg_variants import cinc2017_labels, records_of
 from training.labelled_ecg import BITS, Labelled, N
 
@@ -110,6 +110,26 @@ def looped_examples(argument, rng):
             )
 
 
+def shaken_examples(path, rng):
+    """A tremor as large as the complexes, in every lead."""
+    record = labelled_ecg.annotated(path)
+    for _ in range(N_ALTERED):
+        part = _excerpt(record._replace(x=record.x[: rng.choice([1, 1, 2])]), 45, rng)
+        time_s, middle_s = np.arange(part.x.shape[1]) / part.rate_hz, rng.uniform(10, 35)
+        shaking = tremor(rng, len(time_s), part.rate_hz) * (
+            abs(time_s - middle_s) < rng.uniform(2, 15)
+        )
+        sizes = [np.quantile(np.abs(highpass(lead, part.rate_hz, 1)), 0.998) for lead in part.x]
+        x = part.x + np.outer(sizes * rng.uniform(0.1, 0.7, len(sizes)), shaking)
+        yield example_of(part._replace(x=x), "altered")
+
+
+def swaying_examples(row, rng):
+    """More of sinus arrhythmia, which is most easily taken for atrial ectopy."""
+    for _ in range(3 if "SARRH" in row["codes"] and not row["ectopic"] else 0):
+        yield from clinical_examples(row, rng)
+
+
 def _looped(record, rng):
     """Stretches from one beat to a later one, joined just before the complex."""
     x, lead_in = (
@@ -186,6 +206,8 @@ def sources():
         *((clinical_examples, row) for row in rows),
         *((noisy_examples, path) for path in annotated),
         *((looped_examples, each) for each in (*strips, *rows)),
+        *((shaken_examples, path) for path in annotated),
+        *((swaying_examples, row) for row in rows),
     ]
 
 

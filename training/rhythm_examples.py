@@ -180,7 +180,7 @@ def _lifeless(rng):
 
 
 SHARES = {
-    "vfdb event": 12, "vfdb other": 9, "cudb event": 10, "cudb other": 7, "mitdb event": 2,
+    "vfdb event": 12, "vfdb other": 9, "cudb event": 13, "cudb other": 9, "mitdb event": 2,
     "mitdb other": 3, "svdb event": 1, "svdb other": 4, "true alarm": 7, "false alarm": 9,
     "intensive care": 8, "clinical": 7, "made event": 10, "made other": 4, "handheld": 5,
     "lifeless": 2,
@@ -218,6 +218,10 @@ def excerpts(tracks, count, rng):
     for k, name in enumerate(names):
         track = tracks[name][rng.integers(len(tracks[name]))]
         ecg, labels[k] = _excerpt(track, rng)
+        if (labels[k] == VF).all():
+            ecg = _blended(ecg, _excerpt(track, rng), rng)
+        if rng.random() < 0.6:
+            ecg = np.array([_coloured(lead, rng) for lead in ecg])
         if name in ("mitdb other", "svdb other", "clinical", "handheld") and rng.random() < 0.2:
             ecg = _shaken(ecg, tremors, rng)
         elif (labels[k] & OTHER == 0).all() and rng.random() < 0.08:
@@ -242,6 +246,26 @@ def _excerpt(track, rng):
         + track.ecg[chosen[:, None], whole + 1] * part
     )
     return ecg, track.labels[whole[net.STEP // 2 :: net.STEP]]
+
+
+def _blended(ecg, other, rng):
+    """Fibrillation stays fibrillation backwards, and added to more of it."""
+    ecg, (more, labels) = ecg[:, :: rng.choice([-1, 1])], other
+    if (labels == VF).all() and rng.random() < 0.5:
+        return ecg + rng.uniform(-1, 1) * more[:1] * ecg.std(axis=1)[:, None] / (
+            more[0].std() + 1e-9
+        )
+    return ecg
+
+
+def _coloured(lead, rng):
+    """Another shape of the same rhythm, by a random filter of both phase and gain."""
+    hz = np.fft.rfftfreq(LENGTH, 1 / HZ)
+    knots = np.log([1, 2.5, 6, 14, 35])
+    gain, phase = (
+        np.interp(np.log(hz + 0.1), knots, rng.normal(0, s, len(knots))) for s in (0.35, 0.4)
+    )
+    return np.fft.irfft(np.fft.rfft(lead) * np.exp(gain + 1j * phase))
 
 
 def _shaken(ecg, tremors, rng):

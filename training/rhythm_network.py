@@ -43,7 +43,7 @@ def fit(examples, without, seed=0):
         best = ventricular.unfold(1, _SHORTEST_RUN, 1).mean(2).amax(1)
         return cost - 0.5 * (best * (bags.sum(1) > _SHORTEST_RUN)).mean()
 
-    return fit_layers(SHAPES, loss, N_STEPS, seed)
+    return fit_layers(SHAPES, loss, N_STEPS, seed, decay=0.15)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cardiokit
-from cardiokit.analysis.beat_types import group_beats, join_groups
+from cardiokit.analysis.beat_network import best_rows, score_beats
+from cardiokit.analysis.families import beat_types, group_beats
 from cardiokit.analysis.samples import sample_ecg
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording
@@ -15,6 +16,7 @@ from cardiokit.features.beats.table import describe_beats
 from cardiokit.signal import filters
 from cardiokit.signal.cleaning import Cleaned
 from cardiokit.signal.detection import find_beats
+from cardiokit.signal.qrs.detector import read_lead
 from training import beat_rhythms
 from training.ecg_leads import read_leads
 
@@ -50,7 +52,7 @@ def test_atrial_ectopy_in_the_majority_is_neither_normal_nor_fibrillation(data):
     while len(plan) < 400:
         plan += [(beat_rhythms.SINUS, rng.uniform(1.5, 2.2))]
         plan += [(beat_rhythms.ATRIAL, s) for s in rng.normal(0.7, 0.04, rng.integers(1, 6))]
-    lead = beat_rhythms.spliced(read_leads(["115"], both=False)[0], rng, plan)
+    [lead], _ = beat_rhythms.spliced(read_leads(["115"], both=False), rng, plan)
     found = cardiokit.analyze(lead.x, fs=360, kind="ecg")
     assert found.af_burden == 0
     assert lead.compare(found.time_s, found.labels).of("S").f1 > 0.9
@@ -59,8 +61,11 @@ def test_atrial_ectopy_in_the_majority_is_neither_normal_nor_fibrillation(data):
 @given(st.lists(st.integers(0, 3599), min_size=1, max_size=12, unique=True))
 def test_any_positions_get_probabilities_and_families(samples):
     beats = Beats(np.sort(samples), np.empty((0, 2), np.int64), 360.0)
-    types = join_groups(
-        [group_beats(Cleaned(X[:3600], 360), beats, slice(None))], np.arange(len(samples))
+    clean, index = Cleaned(X[:3600], 360), np.arange(len(samples))
+    shown = best_rows([clean], [read_lead(clean)], beats)
+    chances = score_beats(shown).chances
+    types = beat_types(
+        [group_beats(shown[0], index, chances.argmax(1).astype(str))], chances, index
     )
     np.testing.assert_allclose(types.probabilities.sum(axis=1), 1, atol=1e-5)
     assert set(types.families) - {-1} == set(range(len(types.waveforms)))

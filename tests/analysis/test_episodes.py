@@ -3,7 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cardiokit.analysis.episodes import as_episodes, paced_spans, pattern_spans, rate_spans
+from cardiokit.analysis.episodes import (
+    across_noise,
+    as_episodes,
+    fast_runs,
+    pattern_spans,
+    rate_spans,
+)
 from cardiokit.analysis.heart_rate import mean_rate_bpm, running_rate_bpm
 from cardiokit.analysis.kinds import KINDS
 from cardiokit.analysis.pulse_types import premature_pulses
@@ -79,16 +85,26 @@ def test_nothing_crosses_an_unusable_span(steps):
         *rate_spans(beats, ECG.pause_s).values(),
         *pattern_spans(beats, labels, ECG.patterns).values(),
     ]
-    assert not covered(beats.unusable, *np.vstack([*found, paced_spans(beats, labels)]).T).any()
+    assert not covered(beats.unusable, *np.vstack([*found, fast_runs(beats, labels)[1]]).T).any()
     gaps = np.isnan(beats.intervals_s)
     assert np.isnan(running_rate_bpm(beats.intervals_s)[gaps]).all()
     assert not normal_intervals(beats, labels, NOWHERE)[gaps].any()
 
 
-def test_pacing_takes_in_the_other_beats_among_paced_ones():
-    labels = np.array(list("N" * 30 + "Q" + "N" * 30 + "QQN" * 10 + "N" * 30))
-    beats = beats_of(np.ones(len(labels) - 1))
-    assert paced_spans(beats, labels).tolist() == [[62_000, 90_001]]
+def test_a_slow_episode_is_slow_on_average():
+    beats = beats_of([1.25] * 9 + ([0.9] * 2 + [1.25] * 9) * 8)
+    assert all(e.rate_bpm < 49.5 for e in as_episodes(rate_spans(beats, ECG.pause_s), beats))
+
+
+def test_a_ventricular_run_is_a_tachycardia_only_if_it_is_fast():
+    labels = np.array(list("NVVVNVVVNVVN"))
+    beats = beats_of([0.5, 0.4, 0.4, 1, 0.5, 0.8, 0.8, 1, 0.4, 0.4, 1])
+    assert fast_runs(beats, labels)[0].tolist() == [[1, 4]]
+
+
+def test_a_rhythm_goes_on_across_noise_but_not_across_another_rhythm():
+    spans, unusable = np.array([[0, 50], [70, 100], [130, 160], [900, 950]]), [[52, 70], [160, 900]]
+    assert across_noise(spans, np.array(unusable), 1).tolist() == [[0, 100], [130, 160], [900, 950]]
 
 
 def test_hrv_ignores_ectopic_beats_a_missed_beat_and_excluded_spans():

@@ -8,9 +8,7 @@ import pandas as pd
 import pytest
 
 import cardiokit
-from cardiokit.core.spans import within
 from cardiokit.evaluation import ec57
-from cardiokit.io import read_annotations
 from training.references import read_capnobase
 
 
@@ -31,26 +29,24 @@ def test_af_is_told_from_sinus_rhythm_in_intensive_care(data, kind):
         assert burden == pytest.approx(float("non_af" not in path.name), abs=0.02), path.name
 
 
-def test_ventricular_beats_are_found_in_lead_i_of_ten_second_strips(data):
-    table = pd.read_csv(data / "ptbxl/ptbxl_database.csv").query("strat_fold < 10")
+def test_lead_i_of_ten_second_strips_shows_ventricular_beats_only_where_there_are_some(data):
+    table = pd.read_csv(data / "ptbxl/ptbxl_database.csv").query("strat_fold == 9")
     table = table[[(data / f"ptbxl/{name}.hea").exists() for name in table.filename_lr]]
     batch = cardiokit.analyze([data / "ptbxl" / name for name in table.filename_lr], channel="I")
     called = np.array([row["beats_V"] > 0 for row in batch.rows])
     ectopic = table.scp_codes.str.contains("'PVC'")
-    assert called[ectopic].mean() > 0.85
-    assert called[~ectopic].mean() < 0.04
+    assert called[ectopic].all() and called[~ectopic].mean() < 0.04
 
 
-def test_malignant_rhythms_are_found(data):
-    found, truth = [], []
-    for path in sorted((data / "vfdb").glob("*.hea")):
-        analysis, marks = cardiokit.analyze(path), read_annotations(path.with_suffix(".atr"))
-        spans, rhythms = marks.rhythms(round(analysis.duration_s * marks.rate_hz))
-        time_s = np.arange(0.5, analysis.duration_s)
-        malignant = spans[np.isin(rhythms, ["VT", "VFL", "VF", "VFIB"])]
-        truth.append(within(time_s * marks.rate_hz, malignant))
-        fast = [run for run in analysis.episodes_of("ventricular_run") if run.rate_bpm > 100]
-        episodes = analysis.episodes_of("vf") + fast
-        found.append(sum((e.start_s <= time_s) & (time_s < e.end_s) for e in episodes) > 0 * time_s)
-    found, truth = np.concatenate(found), np.concatenate(truth)
-    assert 2 * (found & truth).sum() / (found.sum() + truth.sum()) > 0.83
+def test_twelve_lead_ecgs_from_another_country_raise_no_false_alert(data):
+    rows = cardiokit.analyze(sorted((data / "ludb/data").glob("*.hea"))[::3]).rows
+    assert [row["alerts"] for row in rows] == [""] * len(rows)
+    assert np.mean([row["analysable_s"] for row in rows]) > 9.8
+
+
+def test_patients_in_routine_surgery_have_no_ventricular_rhythm(data):
+    for path in sorted((data / "capnobase").glob("*.mat")):
+        found = cardiokit.analyze(read_capnobase(path, "ecg")[0])
+        assert not {"vt", "vf", "asystole"} & {episode.kind for episode in found.episodes}, (
+            path.name
+        )

@@ -20,7 +20,9 @@ def ecg(x, fs=RATE_HZ):
 
 
 def kinds(analysis):
-    return [finding.kind for finding in analysis.findings]
+    *findings, last = analysis.findings
+    assert last.kind == "not_examined"
+    return [finding.kind for finding in findings]
 
 
 def spans_ms(analysis, kind):

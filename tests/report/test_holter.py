@@ -13,7 +13,7 @@ from cardiokit.report.holter import holter_page
 
 def page_of(recording):
     analysis = cardiokit.analyze(recording)
-    page = holter_page(analysis, recording)
+    page = holter_page(analysis, cardiokit.Leads((recording,)))
     for section in page.sections:
         for figure in section.figures:
             assert "nan" not in figure.svg

@@ -1,6 +1,7 @@
 """Seconds without a heartbeat, told from a lead that has come off."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,17 +17,26 @@ from cardiokit.signal.qrs.fusion import evidence
 ASYSTOLE_S = KINDS["ecg"].asystole_s
 
 _BEAT_S = 1.0  # of an interval that the beats at its two ends take up
-_FEWEST_BEATS, _SURE = 3, 0.9  # that a lead needs to show how large its complexes are
+_FEWEST_BEATS, _ENOUGH_BEATS, _SURE = 3, 200, 0.9  # that show how large a lead's complexes are
+_COMPLEX, _BEFORE, _NEAR_DEAD = np.arange(-8, 9), np.arange(-60, -20, 4), 5  # samples of the traces
 _QUIET_SLOPE, _QUIET_SWING = 0.2, 0.35  # shares of the complexes' envelope and height
 _STILL = 0.08  # the same for the envelope of a whole second
 _LONE_S, _LONGEST_BRIDGE_S = 1.8, 15.0
 _OVERLOAD = 2.5  # a swing of so many heights is an electrode coming off
-_LIVE = 0.1  # of the envelope between beats: with less, the amplifier records nothing
+_LIVE = 0.03  # of the envelope between beats: with less, the amplifier records nothing
 _ONSET_S, _AFTERMATH_S = 2.5, 900.0  # from the last beat, and from a ventricular rhythm
 
 
+class _Beat(NamedTuple):
+    """A lead's usual complex, and its envelope between the beats."""
+
+    slope: float
+    height: float
+    floor: float
+
+
 def asystole_spans(leads: Sequence[LeadReading], beats: Beats, ventricular: Ints) -> Ints:
-    """Stretches in which every live lead is far quieter than its own beats.
+    """Stretches in which the live leads are far quieter than their own beats.
 
     One must begin right after a beat, and without an overload, unless it follows one of the
     `ventricular` spans: a shock or resuscitation leaves the signal in any state.
@@ -67,39 +77,39 @@ def _clear_beats(leads: Sequence[LeadReading], beats: Beats) -> Ints:
         np.maximum(np.diff(edges)[:-1], np.diff(edges)[1:]) > _LONE_S * beats.rate_hz
     )
     at = np.rint(beats.samples[lone] * RATE_HZ / beats.rate_hz).astype(np.int64)
-    faint = np.max([evidence(lead, at).size for lead in leads], axis=0) < _QUIET_SLOPE
+    sizes = np.array([evidence(lead, at).size for lead in leads])
+    faint = sizes.sum(axis=0) < _QUIET_SLOPE * np.count_nonzero(sizes > 0, axis=0)
     return np.delete(beats.samples, lone[faint])
 
 
 def _quiet(leads: Sequence[LeadReading], start: int, stop: int) -> tuple[Bools, Bools]:
     """For each sample of the traces: whether it is asystolic, and whether some lead overloads."""
-    witnessed, loud, overloaded = np.zeros((3, stop - start), bool)
+    witnessed, overloaded = np.zeros((2, stop - start), bool)
+    loudness, n_alive = np.zeros((2, stop - start))
+    at = np.arange(start, stop)
     for lead in leads:
         (unfiltered, trace, envelope), scale = lead.traces, lead.rate_hz / RATE_HZ
-        sure = (lead.chances[lead.chosen, QRS] > _SURE) & ~within(lead.samples, lead.unusable)
-        peaks = lead.peaks[lead.chosen[sure]]
-        if len(peaks) < _FEWEST_BEATS:
+        alive = covered(lead.dead, (at - _NEAR_DEAD) * scale, (at + _NEAR_DEAD) * scale) == 0
+        if not (alive.any() and (usual := _usual_beat(lead))):
             continue
-        peaks = peaks[:: len(peaks) // 200 + 1]
-        height = np.median(
-            np.ptp(trace.take(peaks[:, None] + np.arange(-8, 9), mode="clip"), axis=1)
-        )
-        floor = np.median(
-            envelope.take(peaks[:, None] + np.arange(-60, -20, 4), mode="clip").min(1)
-        )
-        at = np.arange(start, stop)
-        alive = covered(lead.dead, (at - 5) * scale, (at + 5) * scale) == 0
-        slope, swing = envelope[start:stop], np.abs(trace[start:stop])
-        witnessed |= alive & (np.median(slope[alive]) > _LIVE * floor if alive.any() else False)
-        size = np.median(envelope[peaks])
-        loud |= alive & (
-            (slope > _QUIET_SLOPE * size)
-            | (moving_median(slope[::10], 15).repeat(10)[: len(slope)] > _STILL * size)
-        )
-        loud |= alive & (swing > _QUIET_SWING * height)
-        level = unfiltered.take(at, mode="clip")
-        overloaded |= (
-            np.abs(level - np.median(unfiltered[max(start - 200, 0) : start + 1]))
-            > _OVERLOAD * height
-        )
-    return witnessed & ~loud, overloaded
+        slope = envelope[start:stop] / usual.slope
+        steady = moving_median(slope[::10], 15).repeat(10)[: len(slope)]
+        swing = np.abs(trace[start:stop]) / usual.height
+        loudness += alive * np.max([slope / _QUIET_SLOPE, steady / _STILL, swing / _QUIET_SWING], 0)
+        n_alive += alive
+        witnessed |= alive & (np.median(envelope[start:stop][alive]) > _LIVE * usual.floor)
+        level = np.median(unfiltered[max(start - 2 * RATE_HZ, 0) : start + 1])
+        overloaded |= np.abs(unfiltered.take(at, mode="clip") - level) > _OVERLOAD * usual.height
+    return witnessed & (loudness < n_alive), overloaded
+
+
+def _usual_beat(lead: LeadReading) -> _Beat | None:
+    """From some of the sure beats; None if the lead has too few."""
+    sure = (lead.chances[lead.chosen, QRS] > _SURE) & ~within(lead.samples, lead.unusable)
+    peaks = lead.peaks[lead.chosen[sure]][:: sure.sum() // _ENOUGH_BEATS + 1, None]
+    if len(peaks) < _FEWEST_BEATS:
+        return None
+    _, trace, envelope = lead.traces
+    heights = np.ptp(trace.take(peaks + _COMPLEX, mode="clip"), axis=1)
+    floors = envelope.take(peaks + _BEFORE, mode="clip").min(axis=1)
+    return _Beat(*np.median([envelope[peaks[:, 0]], heights, floors], axis=1))

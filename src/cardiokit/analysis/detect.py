@@ -58,8 +58,10 @@ def _in_ppg(leads: Leads) -> Annotations:
 
 def _in_ecg(leads: Leads, networks: Networks) -> Annotations:
     check_rate(leads.main.rate_hz)
-    pieces = map_pieces(leads.main, partial(_in_piece, leads, networks), margin_s=MARGIN_S)
-    beats, kept = join_beats([piece.beats for piece in pieces])
+    pieces = map_pieces(
+        leads.main, partial(_in_piece, leads, networks), margin_s=MARGIN_S, skip_gaps=True
+    )
+    beats, kept = join_beats([piece.beats for piece in pieces], leads.main.gaps)
     labels = np.concatenate([piece.labels for piece in pieces])[kept]
     probabilities = np.concatenate([piece.probabilities for piece in pieces])
     types = beat_types([piece.groups for piece in pieces], probabilities, kept)

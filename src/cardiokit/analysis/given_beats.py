@@ -8,7 +8,7 @@ import numpy as np
 from cardiokit.analysis.kinds import KINDS
 from cardiokit.analysis.pulse_types import premature_pulses
 from cardiokit.core.annotations import Annotations
-from cardiokit.core.arrays import Ints, Texts
+from cardiokit.core.arrays import Floats, Ints, Texts
 from cardiokit.core.beats import Beats
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.findings import Finding
@@ -40,7 +40,8 @@ def with_given_beats(found: Annotations, path: Path) -> Annotations:
     rate_hz, n_samples = found.beats.rate_hz, found.n_samples
     given = read_beat_set(path, rate_hz)
     _check_fit(given, n_samples / rate_hz, path)
-    positions = np.clip(np.rint(given.time_s * rate_hz), 0, n_samples - 1).astype(np.int64)
+    exact = _between_samples(given.time_s * rate_hz, found.beats)
+    positions = np.clip(np.rint(exact), 0, n_samples - 1).astype(np.int64)
     samples, first = np.unique(positions, return_index=True)
     between = np.column_stack([np.append(0, samples + 1), np.append(samples, n_samples)])
     silent = between[np.diff(between)[:, 0] >= KINDS[found.kind].pause_s * rate_hz]
@@ -59,7 +60,8 @@ def with_given_beats(found: Annotations, path: Path) -> Annotations:
         rhythms["af"] = subtract_spans(rhythms["af"], unusable)
     if total(unusable) == n_samples:
         rhythms.pop("af", None)
-    beats = Beats(samples, unusable, rate_hz)
+    fractions = None if found.beats.fractions is None else (exact[first] - samples).clip(-0.5, 0.5)
+    beats = Beats(samples, unusable, rate_hz, fractions)
     labels = _detected_labels(found, beats) if given.classes is None else given.classes[first]
     if found.kind == "ppg":
         labels = np.where(labels == "N", "N", "Q")
@@ -73,6 +75,15 @@ def with_given_beats(found: Annotations, path: Path) -> Annotations:
     return replace(
         found, beats=beats, labels=labels, rhythms=rhythms, types=None, findings=findings
     )
+
+
+def _between_samples(positions: Floats, found: Beats) -> Floats:
+    """A file rounds its times, so a beat on the sample of a detected one takes that one's time."""
+    if found.fractions is None or not len(found.samples):
+        return positions
+    exact = found.samples + found.fractions
+    nearest = exact[np.searchsorted((exact[1:] + exact[:-1]) / 2, positions)]
+    return np.where(np.abs(nearest - positions) <= 0.5, nearest, positions)
 
 
 def _check_fit(given: BeatSet, duration_s: float, path: Path) -> None:

@@ -19,7 +19,6 @@ from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.beats import Beats
 from cardiokit.core.recording import Recording
 from cardiokit.core.spans import (
-    NO_SPANS,
     counted,
     covered,
     gaps_between,
@@ -30,19 +29,23 @@ from cardiokit.core.spans import (
     within,
 )
 from cardiokit.core.weights import Arrays
-from cardiokit.signal.cleaning import Cleaned
+from cardiokit.features.rhythm.oscillation import HOP, half_overlapping, slope_occupancy
+from cardiokit.signal.cleaning import MONITOR_HZ, Cleaned
+from cardiokit.signal.filters import moving_mean
 from cardiokit.signal.pieces import Piece, map_pieces
 from cardiokit.signal.viterbi import find_episodes, likeliest_states
 
 _MARGIN_S = 60.0
 _SHORTEST_S = 2.0  # of signal, for anything to be said
 _FAST_S, _BEATLESS_S = 0.63, 2.0  # intervals that make a stretch worth reading
+_BUSY = 0.7  # slope occupancy that does too, since pacing spikes can pass for beats
 _CONTEXT_STEPS = 12  # that the network sees on either side
 _PRIOR = -0.5  # log odds: these rhythms are rarer in use than in training
 _SWITCH_COST, _TYPE_SWITCH_COST = 4.0, 30.0
 _BENEFIT_OF_DOUBT = (1.0, 1.0)  # next to an episode: among beats, and where none can be found
 _CHAOS_PRIOR, _CHAOS_IF_UNUSABLE = 1.0, 3.0  # a tachycardia has separate beats
 _SLOWEST_BPM = 100
+_SCRAP_S = 4.0  # so little unusable time next to fibrillation is part of it
 _MOST_LOG_ODDS = 5.0
 _LONGEST_BRIDGE_S = 30.0  # chest compressions and shocks hide much of an episode
 
@@ -71,8 +74,8 @@ def detect_vf(recording: Recording, beats: Beats) -> Floats:
     recording : Recording
         A PPG gives no spans.
     beats : Beats
-        From `find_beats`. Where they come at an ordinary rate the signal is not read again.
-        Unusable spans are, since fibrillation looks like noise to a beat detector.
+        From `find_beats`. They help to tell where an episode ends. Unusable spans are
+        read too, since fibrillation looks like noise to a beat detector.
 
     Returns
     -------
@@ -97,7 +100,7 @@ def ventricular_rhythms(
     n_steps = int((n_samples - 1) / step) if n_samples >= _SHORTEST_S * beats.rate_hz else 0
     edges = np.append(np.arange(max(n_steps, 1)) * step, n_samples).astype(np.int64)
     chances = np.tile(np.eye(N_RHYTHMS)[OTHER], (len(edges) - 1, 1))
-    if n_steps and (read := _worth_reading(beats, edges)).any():
+    if n_steps and (read := _worth_reading(cleans[0], beats, edges)).any():
         ecgs = [clean.monitor[: n_steps * STEP].reshape(-1, STEP)[read].ravel() for clean in cleans]
         alive = [2 * covered(clean.dead, edges[:-1], edges[1:])[read] < step for clean in cleans]
         chances[read] = score_rhythm(np.array(ecgs), np.array(alive), members)
@@ -113,6 +116,9 @@ def ventricular_rhythms(
     gaps = gaps_between(vf)
     short = np.diff(gaps)[:, 0] <= _LONGEST_BRIDGE_S * beats.rate_hz
     vf = merge_spans(vf, gaps[short & (counted(gaps, beats.samples) == 0)])
+    rest = subtract_spans(beats.unusable, vf)
+    scraps = rest[np.diff(rest)[:, 0] <= _SCRAP_S * beats.rate_hz]
+    vf = merge_spans(vf, scraps[covered(vf, scraps[:, 0] - 1, scraps[:, 1] + 1) > 0])
     slow = beats.samples[spans_of(running_rate_bpm(beats.intervals_s) < _SLOWEST_BPM)]
     vt = subtract_spans(
         edges[spans_of(either)], merge_spans(vf, slow[np.diff(slow)[:, 0] > 4 * beats.rate_hz])
@@ -120,8 +126,9 @@ def ventricular_rhythms(
     return VentricularRhythms(vt, vf, log_odds, edges)
 
 
-def _worth_reading(beats: Beats, edges: Ints) -> Bools:
-    """The steps near two short intervals in a row, or near a stretch without beats."""
+def _worth_reading(clean: Cleaned, beats: Beats, edges: Ints) -> Bools:
+    """The steps near two short intervals in a row, a stretch without beats, or one without rest."""
+    busy = spans_of(moving_mean(slope_occupancy(half_overlapping(clean.monitor)), 3) > _BUSY)
     samples, rate_hz = beats.samples, beats.rate_hz
     threes = np.column_stack([samples[:-2], samples[2:]])
     ends = np.concatenate([[0], samples, edges[-1:]])
@@ -129,7 +136,7 @@ def _worth_reading(beats: Beats, edges: Ints) -> Bools:
     spans = merge_spans(
         threes[np.diff(threes)[:, 0] < 2 * _FAST_S * rate_hz],
         between[np.diff(between)[:, 0] > _BEATLESS_S * rate_hz],
-        NO_SPANS,
+        (busy + 0.5) * HOP * rate_hz / MONITOR_HZ,
     )
     return within(
         edges[:-1], widen_spans(spans, round(_CONTEXT_STEPS * STEP_S * rate_hz), edges[-1])

@@ -71,6 +71,8 @@ def analyze(  # type: ignore[misc]
     channels = (channel,) if isinstance(channel, str) else tuple(channel or ())
     given = None if beats is None else Path(beats).expanduser()
     options = Options(report, None if fs is None else float(fs), kind, channels, given)
+    if folder:
+        folders.clear_leftovers(folder)
     with workers(jobs, scheduler), single_threaded_libraries():
         if is_single(records):
             return _analyze_single(records, folder, options)  # type: ignore[arg-type]
@@ -194,7 +196,7 @@ def _run(task: _Task, options: Options) -> Analysis:
     analysis = replace(analysis, leads=leads.names, start_time=leads.start_time)
     if task.folder is None:
         return analysis
-    with folders.scratch_folder(task.folder.parent, claim) as scratch:
+    with folders.scratch_folder(task.folder.parent) as scratch:
         write_beats(analysis, scratch / folders.BEATS)
         write_marks(analysis, scratch / claim.annotations)
         (scratch / folders.SUMMARY).write_text(to_json(analysis.to_dict()), encoding="utf-8")

@@ -23,7 +23,9 @@ def find_beats(recording: Recording) -> Beats:
     def in_piece(piece: Piece) -> Beats:
         return own_beats(piece, detect(piece.x, rate_hz))[0]
 
-    return join_beats(map_pieces(recording, in_piece, margin_s=MARGIN_S))[0]
+    return join_beats(
+        map_pieces(recording, in_piece, margin_s=MARGIN_S, skip_gaps=True), recording.gaps
+    )[0]
 
 
 def own_beats(piece: Piece, found: Beats) -> tuple[Beats, slice]:
@@ -36,9 +38,9 @@ def own_beats(piece: Piece, found: Beats) -> tuple[Beats, slice]:
     return replace(found, samples=samples, unusable=piece.own(found.unusable)).take(own), own
 
 
-def join_beats(pieces: Sequence[Beats]) -> tuple[Beats, Ints]:
+def join_beats(pieces: Sequence[Beats], gaps: Ints) -> tuple[Beats, Ints]:
     """The `own_beats` of all pieces, and the index of each among theirs laid end to end."""
-    rate_hz, unusable = pieces[0].rate_hz, merge_spans(*(piece.unusable for piece in pieces))
+    rate_hz, unusable = pieces[0].rate_hz, merge_spans(gaps, *(piece.unusable for piece in pieces))
     samples, slack = np.concatenate([piece.samples for piece in pieces]), _SAME_BEAT_S * rate_hz
     kept = np.argsort(samples, kind="stable")
     kept = kept[np.diff(samples[kept], prepend=-slack - 1) > int(slack)]

@@ -1,7 +1,7 @@
 """Working through a long recording in overlapping pieces, so that memory stays flat."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.parallel import map_tasks
 from cardiokit.core.recording import Recording
-from cardiokit.core.spans import clip_spans
+from cardiokit.core.spans import clip_spans, covered
 
 Result = TypeVar("Result")
 
@@ -36,10 +36,12 @@ def map_pieces(
     *,
     margin_s: float,
     piece_s: float = 1800.0,
+    skip_gaps: bool = False,
 ) -> list[Result]:
     """Apply `function` to pieces of equal length near `piece_s`, on threads and in order.
 
-    There is always a piece, and the pieces do not depend on the number of threads.
+    There is always a piece, and the pieces do not depend on the number of threads. With
+    `skip_gaps`, those that lie wholly in the recording's `gaps` are left out.
     """
     n_pieces = max(round(recording.duration_s / piece_s), 1)
     edges = np.linspace(0, recording.n_samples, n_pieces + 1).astype(np.int64).tolist()
@@ -50,4 +52,10 @@ def map_pieces(
         first = max(start - margin, 0)
         return function(Piece(recording.read(first, stop + margin), first, start, stop))
 
-    return map_tasks(work, list(pairwise(edges)), local=True)
+    spans = list(pairwise(edges))
+    if skip_gaps:
+        spans = (
+            list(compress(spans, covered(recording.gaps, edges[:-1], edges[1:]) < np.diff(edges)))
+            or spans[:1]
+        )
+    return map_tasks(work, spans, local=True)

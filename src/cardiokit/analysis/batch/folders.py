@@ -23,6 +23,7 @@ from cardiokit.core.files import atomic_file
 BEATS, REPORT, SUMMARY = "beats.csv", "report.html", "summary.json"
 OWNER = ".source.json"
 
+_SCRATCH = ".partial-record-"
 _UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
 
 
@@ -118,18 +119,23 @@ def _lock_in_place(folder: Path, wait: bool, stack: ExitStack) -> bool:
     return True
 
 
-@contextmanager
-def scratch_folder(out: Path, claim: Claim) -> Iterator[Path]:
-    """A hidden folder for this run alone. One that no run holds was left by a kill, and goes."""
-    prefix = f".partial-{claim.source[:16]}"
-    with ExitStack() as stack:
+def clear_leftovers(out: Path) -> None:
+    """Remove the scratch folders that no run holds, which a killed one left."""
+    if out.is_dir():
         with locked(out):
-            for earlier in out.glob(f"{prefix}*"):
+            for earlier in out.glob(f"{_SCRATCH}*"):
                 with suppress(OSError):
                     with locked(earlier, wait=False):
                         pass
                     shutil.rmtree(earlier)
-            own = Path(mkdtemp(prefix=prefix, dir=out))
+
+
+@contextmanager
+def scratch_folder(out: Path) -> Iterator[Path]:
+    """A hidden folder for this run alone."""
+    with ExitStack() as stack:
+        with locked(out):
+            own = Path(mkdtemp(prefix=_SCRATCH, dir=out))
             stack.callback(shutil.rmtree, own, ignore_errors=True)
             stack.enter_context(locked(own))
         (own / "files").mkdir()
