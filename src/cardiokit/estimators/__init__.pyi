@@ -40,5 +40,6 @@ from .ppg_paper.swarm_classifiers import HarmonyClassifier as HarmonyClassifier
 from .reduction.kernel_pca import MultipleKernelPCA as MultipleKernelPCA
 from .reduction.pca import PrincipalComponents as PrincipalComponents
 from .search.information_gain import InformationGainSelector as InformationGainSelector
+from .search.screening import ColumnScreen as ColumnScreen
 from .search.swarm_search import SwarmSearchCV as SwarmSearchCV
 from .search.swarm_selector import SwarmFeatureSelector as SwarmFeatureSelector

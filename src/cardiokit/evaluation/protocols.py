@@ -20,6 +20,8 @@ from cardiokit.recipes.recipe import ByBudget, PaperProtocol, Plan, Steps
 PROTOCOLS = ("patient", "site", "paper", "ds1-ds2")
 #: Small cohorts, whose figures depend most on the split, repeat it up to about this many samples.
 _REPEATED_SAMPLES, _MOST_REPEATS = ByBudget(1_000, 2_400, 6_000), ByBudget(3, 5, 10)
+#: A table's row counts as one sample for each so many of its columns.
+_USUAL_COLUMNS = 400
 _FEWEST_PATIENTS = 3
 
 
@@ -58,6 +60,8 @@ def patient_splits(problem: Problem, plan: Plan, paper: PaperProtocol | None = N
     samples, most = (getattr(each, plan.budget) for each in (_REPEATED_SAMPLES, _MOST_REPEATS))
     scale = 3 if share else 1  # a single split is cheaper and noisier
     affordable = scale * samples // len(np.unique(problem.samples))
+    if plan.kind == "table":
+        affordable //= max(1, problem.X.shape[1] // _USUAL_COLUMNS)
     repeats = plan["repeats"] or max(1, min(affordable, scale * most))
     return [
         Split(repeat, fold, *rows)

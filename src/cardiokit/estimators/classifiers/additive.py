@@ -30,16 +30,17 @@ class AdditiveBasis(AcceptsMissing, TransformerMixin, Step):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         X = self._training_rows(X)
-        self.fences_ = np.zeros((2, X.shape[1]))
+        ascending, counts = np.sort(X, axis=0), np.sum(~np.isnan(X), axis=0)
+        shares = np.array([0, 0.01, 0.25, 0.75, 0.99, 1])[:, None]
+        places = np.round(shares * np.maximum(counts - 1, 0)).astype(int)
+        least, rare, low, high, top, most = np.nan_to_num(np.take_along_axis(ascending, places, 0))
+        reach = np.where(high > low, _FENCE * (high - low), np.inf)
+        self.fences_ = np.array(
+            [np.clip(low - reach, least, rare), np.clip(high + reach, top, most)]
+        )
         ramps = []
-        for j, column in enumerate(np.sort(X, axis=0).T):
-            if len(seen := column[~np.isnan(column)]) == 0:
-                continue
-            rare, low, high, top = _at(seen, np.array([0.01, 0.25, 0.75, 0.99]))
-            reach = _FENCE * (high - low) or np.inf
-            self.fences_[0, j] = max(seen[0], min(rare, low - reach))
-            self.fences_[1, j] = min(seen[-1], max(top, high + reach))
-            knots = np.unique(seen)
+        for j in range(X.shape[1] if self.n_ramps > 1 else 0):
+            knots = np.unique(seen := ascending[: counts[j], j])
             if len(knots) > self.n_ramps + 1:
                 knots = np.unique(_at(seen, np.linspace(0.01, 0.99, self.n_ramps + 1)))
             if len(knots) > 2:

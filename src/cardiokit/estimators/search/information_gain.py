@@ -1,24 +1,20 @@
 """The information gain filter."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import mutual_info_score
-from sklearn.utils.validation import check_is_fitted
 
-from cardiokit.core.arrays import Bools, Floats, Ints
-from cardiokit.estimators.base import Step
+from cardiokit.core.arrays import Floats, Ints
+from cardiokit.estimators.search.filter_base import Filter
 
 
-class InformationGainSelector(SelectorMixin, Step):
+class InformationGainSelector(Filter):
     """Keep the `share` of columns with the largest H(Y) - H(Y | X), in `n_bins` quantile bins.
 
     `scores_` holds the gains in bits.
     """
-
-    stored = ("support_",)
 
     def __init__(self, share: float = 0.75, n_bins: int = 5) -> None:
         self.share = share
@@ -38,12 +34,3 @@ class InformationGainSelector(SelectorMixin, Step):
         if len(levels) <= self.n_bins:
             return codes
         return np.searchsorted(np.quantile(column, np.arange(1, self.n_bins) / self.n_bins), column)
-
-    def _get_support_mask(self) -> Bools:
-        check_is_fitted(self)
-        return self.support_
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
