@@ -8,10 +8,18 @@ from cardiokit.api.inputs import DataKeywords, data_options, options_for_test
 from cardiokit.core.findings import Finding
 from cardiokit.evaluation.audit import audit_cohort
 from cardiokit.evaluation.audit.overlap import overlap_findings
+from cardiokit.evaluation.audit.shifts import shift_findings
 from cardiokit.io.cohorts.data import Data, load_cohort, load_test_cohort
 
 #: Kinds that say how the data were read, and report no fault.
-_NOTES = ("patients", "unused_columns", "partial_copy", "kind_assumed", "time_unit_assumed")
+_NOTES = (
+    "patients",
+    "unused_columns",
+    "sheet",
+    "partial_copy",
+    "kind_assumed",
+    "time_unit_assumed",
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ def audit(
     found = [*cohort.findings, *audit_cohort(cohort)]
     if test is not None:
         outside = load_test_cohort(test, options_for_test(options, test_labels), cohort)
-        found += overlap_findings(cohort, outside)
+        found += overlap_findings(cohort, outside) + shift_findings(cohort, outside)
     return Audit(
         tuple(finding for finding in found if finding.kind not in _NOTES),
         tuple(finding for finding in found if finding.kind in _NOTES),

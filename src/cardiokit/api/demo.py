@@ -7,6 +7,7 @@ from cardiokit.analysis.result import Analysis
 from cardiokit.analysis.samples import sample_ecg, simulated_ppg
 from cardiokit.api.analyze import analyze
 from cardiokit.api.evaluate import evaluate
+from cardiokit.api.inputs import output_folder
 from cardiokit.evaluation.results import Evaluation
 from cardiokit.io.catalogue.tables import demo_table
 
@@ -22,6 +23,7 @@ class Demo:
 
 def demo(out: str | Path = "cardiokit-demo") -> Demo:
     """Evaluate a clinical table and analyse an ECG and a simulated PPG, all without a network."""
+    output_folder(out)
     evaluation = evaluate(
         demo_table(), recipe=("auto", "logistic"), budget="quick", out=Path(out, "heart-disease")
     )

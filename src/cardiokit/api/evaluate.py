@@ -12,6 +12,7 @@ from cardiokit.api.inputs import (
     one_or_more,
     options_for_test,
     output_folder,
+    spare_inputs,
 )
 from cardiokit.core.cohort import Cohort
 from cardiokit.core.errors import CardiokitError, unknown
@@ -20,6 +21,7 @@ from cardiokit.core.options import DataOptions
 from cardiokit.core.parallel import workers
 from cardiokit.evaluation.audit import audit_cohort
 from cardiokit.evaluation.audit.overlap import without_overlap
+from cardiokit.evaluation.audit.shifts import shift_findings
 from cardiokit.evaluation.protocols import PROTOCOLS
 from cardiokit.evaluation.provenance import provenance
 from cardiokit.evaluation.results import Evaluation, Result
@@ -59,10 +61,15 @@ def evaluate(
     subgroup : columns to give results by
     settings : as `--set`
     out : a folder for the report, tables and figures; nothing is written without it
-    **reading : `target`, `positive`, `group`, `site`, `drop`, `labels`, `task`, `fs`, `kind` and
-        `channel`, as on the command line
+    **reading : `target`, `positive`, `group`, `site`, `drop`, `sheet`, `categorical`, `missing`,
+        `labels`, `task`, `fs`, `kind` and `channel`, as on the command line
     """
     options, folder = data_options(reading), output_folder(out)
+    if folder is not None:
+        from cardiokit.report.output import replaced_files
+
+        inputs = (data, options.labels, test, test_labels)
+        spare_inputs(replaced_files(folder, ("predictions", "metrics")), inputs)
     recipes = [get_recipe(name) for name in one_or_more(recipe) or ("auto",)]
     resolved = resolve(recipes, settings or {}, budget)
     subgroups = one_or_more(subgroup)
@@ -139,6 +146,7 @@ def _load(
         outside = load_test_cohort(test, options_for_test(options, test_labels), cohort)
         cohort, overlap = without_overlap(cohort, outside)
         findings += [Finding(f.kind, f"Test set: {f.message}") for f in outside.findings] + overlap
+        findings += shift_findings(cohort, outside)
     for name in subgroups:
         subgroup_values(outside or cohort, name)  # a wrong name fails before any fitting
     return cohort, outside

@@ -15,6 +15,7 @@ from cardiokit.estimators.columns import observed
 from cardiokit.evaluation.audit import audit_cohort
 from cardiokit.evaluation.protocols import check_classes
 from cardiokit.evaluation.provenance import provenance
+from cardiokit.evaluation.rare_outcomes import unmeasured_rarity
 from cardiokit.evaluation.study import measure
 from cardiokit.io.cohorts.data import Data, load_cohort
 from cardiokit.models.codec import steps_within
@@ -66,6 +67,8 @@ def train(
             result = measure(cohort, chosen, plan)
             performance = plain({"design": result.design, "metrics": result.metrics})
             findings += result.findings
+        elif cohort.positive is not None:
+            findings += unmeasured_rarity(float(np.mean(cohort.labels == cohort.positive)), values)
         front_end = Extraction.of(chosen, plan, cohort)
         problem = Problem.of(cohort, front_end.rows(cohort))
         with single_threaded_libraries(), progress.task("Training on all patients", None):

@@ -17,6 +17,14 @@ Positive = Annotated[
 Group = Annotated[str | None, Option(metavar="COL", help="The column that names the patient.")]
 Site = Annotated[str | None, Option(metavar="COL", help="The column that names the hospital.")]
 Drop = Annotated[list[str] | None, Option(metavar="COL", help="Leave a column out. Repeatable.")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook to read.")]
+Categorical = Annotated[
+    list[str] | None, Option(metavar="COL", help="Read a column's numbers as names. Repeatable.")
+]
+Missing = Annotated[
+    list[str] | None,
+    Option(metavar="VALUE", help="A value that means missing, or COL=VALUE. Repeatable."),
+]
 Labels = Annotated[
     Path | None, Option(metavar="CSV", help="Labels for a folder: file, label and patient.")
 ]

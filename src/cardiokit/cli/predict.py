@@ -22,6 +22,9 @@ def predict(
     explain: Annotated[
         bool, Option("--explain", help="Add how far each feature moved the probability.")
     ] = False,
+    sheet: opt.Sheet = None,
+    categorical: opt.Categorical = None,
+    missing: opt.Missing = None,
     fs: opt.Rate = None,
     kind: opt.Kind = None,
     channel: opt.Channel = None,

@@ -13,6 +13,7 @@ import numpy as np
 from cardiokit.core.arrays import Bools, Ints, Texts
 from cardiokit.core.findings import Finding
 from cardiokit.core.recording import Recording
+from cardiokit.core.table import Reading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,6 +69,7 @@ class Cohort:
     splits: Mapping[str, tuple[Bools, Bools]] = field(default_factory=dict)  # (train, test)
     findings: tuple[Finding, ...] = ()
     n_left_out: int = 0  # samples that were read but are not here; a finding says why
+    reading: Reading | None = None  # of a labelled table
 
     def __len__(self) -> int:
         return len(self.ids)

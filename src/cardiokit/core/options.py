@@ -15,6 +15,9 @@ class DataOptions:
     group: str | None = None
     site: str | None = None
     drop: tuple[str, ...] = ()
+    sheet: str | None = None
+    categorical: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
     labels: Path | None = None
     task: str | None = None
     fs: float | None = None

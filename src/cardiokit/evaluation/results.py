@@ -148,4 +148,4 @@ def probability_columns(classes: tuple[str, ...], probabilities: Any) -> dict[st
 def beside_ids(ids: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
     """The user's ID columns, then ours. On a clash, theirs keeps the name."""
     ours = {f"cardiokit_{name}" if name in ids else name: v for name, v in columns.items()}
-    return ids.reset_index(drop=True).assign(**ours)
+    return pd.concat([ids.reset_index(drop=True), pd.DataFrame(ours)], axis=1)

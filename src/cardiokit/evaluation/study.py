@@ -20,6 +20,7 @@ from cardiokit.evaluation.bootstrap import Resampled
 from cardiokit.evaluation.folds import Fold, score_fold
 from cardiokit.evaluation.predictions import Predictions
 from cardiokit.evaluation.protocols import Split
+from cardiokit.evaluation.rare_outcomes import low_sensitivity, useful_threshold
 from cardiokit.evaluation.results import Result
 from cardiokit.recipes.front_ends.extraction import Extraction
 from cardiokit.recipes.pipeline import Trace
@@ -80,6 +81,12 @@ def measure(
     classes = tuple(problem.classes.tolist())
     leaks = tuple(leak.description for leak in recipe.paper.leaks if leak.name in plan.leaks)
     traces = [_after(early, fold.trace) for fold in folds]
+    metrics = summaries.estimates(scored, resampled, problem.positive)
+    side_results = _side_results(folds, problem)
+    truth = np.searchsorted(problem.classes, np.asarray(cohort.labels))
+    if useful := useful_threshold(scored, truth, problem.positive, plan.settings):
+        side_results["useful_threshold"] = useful
+        findings.append(low_sensitivity(recipe.name, metrics["sensitivity"].value, useful))
     return Result(
         recipe=recipe.name,
         protocol=protocol,
@@ -88,10 +95,10 @@ def measure(
         settings=dict(plan.settings),
         classes=classes,
         positive=cohort.positive,
-        metrics=summaries.estimates(scored, resampled, problem.positive),
+        metrics=metrics,
         per_class=summaries.per_class(resampled, classes) if problem.positive is None else {},
         groups=groups,
-        side_results=_side_results(folds, problem),
+        side_results=side_results,
         seconds=time.perf_counter() - started,
         findings=(*findings, *_findings(recipe.name, folds, early, leaks, problem)),
         cohort=scored_cohort,

@@ -16,6 +16,7 @@ from cardiokit.core.errors import CardiokitError
 from cardiokit.core.files import atomic_file
 from cardiokit.models.codec import decode, encode
 from cardiokit.models.model import Model
+from cardiokit.recipes.front_ends.table import are_sound
 
 FORMAT, FORMAT_VERSION, MANIFEST = "cardiokit-model", 1, "manifest.json"
 
@@ -88,6 +89,7 @@ def _rehearse(model: Model) -> None:
         and all(isinstance(name, str) for name in (*model.classes, *model.id_columns, model.task))
         and model.kind in (("table",) if schema else ("beats", "ecg", "ppg"))
         and all(column.is_sound for column in schema)
+        and (not schema or are_sound(model.front_end.options))
         and sum(len(column.outputs) for column in schema) in (0, len(model.reference))
     ):
         raise ValueError("its parts do not fit together")

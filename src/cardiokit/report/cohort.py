@@ -73,10 +73,13 @@ def _characteristics(title: str, cohort: Cohort) -> Table:
 
 
 def _summaries(cells: pd.Series, masks: list[np.ndarray]) -> Iterator[tuple[str, list[str]]]:
-    parts = [cells[mask].dropna() for mask in masks]
+    values, present = cells.to_numpy(), cells.notna().to_numpy()
+    parts = [values[mask & present] for mask in masks]
     numeric = cells.dtype == np.float64
     if numeric and cells.nunique() > 4:
-        quartiles = (part.quantile([0.5, 0.25, 0.75]) for part in parts)
+        quartiles = (
+            np.quantile(part if len(part) else np.nan, [0.5, 0.25, 0.75]) for part in parts
+        )
         yield str(cells.name), ["{:.5g} ({:.5g} to {:.5g})".format(*each) for each in quartiles]
         return
     levels = cells.value_counts().index[:_MOST_LEVELS].sort_values()

@@ -12,6 +12,7 @@ from cardiokit.report.page import Page, Section, Table
 from cardiokit.report.wording import interval, number
 
 _CALIBRATION = ("calibration_slope", "calibration_intercept", "calibration_error", "brier")
+_ALERTS = ("leaky_protocol", "low_sensitivity")
 _INTERVALS = "Brackets give 95% intervals, by bootstrap over patients."
 
 
@@ -37,7 +38,7 @@ def evaluation_page(evaluation: Evaluation) -> Page:
         f"Evaluation of {evaluation.training.name}",
         " ".join(dict.fromkeys(map(wording.setting_line, results))),
         sections,
-        alerts=[f.message for f in evaluation.findings if f.kind == "leaky_protocol"],
+        alerts=[f.message for f in evaluation.findings if f.kind in _ALERTS],
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PIECES = "report-files"
+
+
+def replaced_files(folder: Path, tables: Iterable[str]) -> list[Path]:
+    """What `write_results` may replace or remove in `folder`, given the names of its `tables`."""
+    named = [folder / name for name in ("report.html", "results.json")]
+    return [*named, *(folder / f"{name}.csv" for name in tables), *_earlier_pieces(folder)]
+
+
+def _earlier_pieces(folder: Path) -> list[Path]:
+    return [path for path in folder.glob(f"{_PIECES}/*") if path.suffix in (".svg", ".csv")]
 
 
 def write_results(
@@ -28,7 +38,7 @@ def write_results(
         (scratch / _PIECES).mkdir()
         for name, content in pieces.items():
             (scratch / _PIECES / name).write_text(content, encoding="utf-8", newline="")
-    for earlier in (folder / _PIECES).iterdir():  # figures of recipes that this run lacks
-        if earlier.name not in pieces and earlier.suffix in (".svg", ".csv"):
+    for earlier in _earlier_pieces(folder):  # figures of recipes that this run lacks
+        if earlier.name not in pieces:
             earlier.unlink()
     return folder / "report.html"

@@ -26,6 +26,7 @@ def audit_cohort(cohort: Cohort) -> list[Finding]:
         *duplicates.identical_rows(cohort, features),
         *duplicates.near_duplicates(sample),
         *giveaways.label_giveaways(sample),
+        *giveaways.unnamed_follow_up(sample),
         *giveaways.site_giveaways(sample),
         *clinical.zeros_for_missing(features),
         *clinical.impossible_values(features),

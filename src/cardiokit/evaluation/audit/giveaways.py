@@ -11,6 +11,7 @@ from cardiokit.core.cohort import Cohort
 from cardiokit.core.errors import listing
 from cardiokit.core.findings import Finding
 from cardiokit.io.cohorts.table_columns import names_a_place
+from cardiokit.io.cohorts.table_times import at_the_visit, ends_with_the_event
 
 _N_BINS = 40
 #: How often strangers to a rule may trip it, over all the comparisons that it makes.
@@ -38,6 +39,23 @@ def label_giveaways(cohort: Cohort) -> Iterator[Finding]:
             "missingness_leak",
             f"Whether a cell is missing gives away the label in {_quoted(gaps)}. If new patients' "
             "cells will not be missing for the same reason, leave those columns out with --drop.",
+        )
+
+
+def unnamed_follow_up(cohort: Cohort) -> Iterator[Finding]:
+    """Features that behave as follow-up time does, though their names do not say so."""
+    if cohort.positive is None:
+        return
+    cases = np.asarray(cohort.labels) == cohort.positive
+    if suspects := [
+        str(name)
+        for name, cells in cohort.features.select_dtypes("number").items()
+        if ends_with_the_event(cells.to_numpy(), cases) and not at_the_visit(str(name))
+    ]:
+        yield Finding(
+            "time_leak",
+            f"{_quoted(suspects)} is cut short in the positive class, as follow-up time is. If it "
+            "is the time to the outcome, leave it out with --drop.",
         )
 
 
@@ -74,10 +92,13 @@ def _gaps(features: pd.DataFrame) -> dict[str, Ints]:
 
 def _bins(cells: pd.Series) -> Ints:
     """Codes for the values, or for quantile bins of them; -1 where missing."""
-    if cells.dtype == np.float64 and cells.nunique() > _N_BINS:
-        n_bins = int(np.clip(cells.count() // 12, 2, _N_BINS))
-        edges = np.unique(np.nanquantile(cells, np.arange(1, n_bins) / n_bins))
-        return np.where(cells.isna(), -1, np.searchsorted(edges, cells, side="right"))
+    if cells.dtype == np.float64:
+        values = cells.to_numpy()
+        present = values[~np.isnan(values)]
+        if len(np.unique(present)) > _N_BINS:
+            n_bins = min(max(len(present) // 12, 2), _N_BINS)
+            edges = np.unique(np.quantile(present, np.arange(1, n_bins) / n_bins))
+            return np.where(np.isnan(values), -1, np.searchsorted(edges, values, side="right"))
     return pd.factorize(cells)[0]
 
 

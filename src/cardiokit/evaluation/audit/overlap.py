@@ -11,6 +11,8 @@ from cardiokit.io.cohorts.table_columns import names_a_person, words
 from cardiokit.io.cohorts.table_patients import UNNAMED, row_patterns, too_coarse
 from cardiokit.io.tables.cells import as_text, match_column, try_numbers
 
+_LONG_CODE, _SPARSE = 5, 10
+
 
 def overlap_findings(training: Cohort, test: Cohort) -> list[Finding]:
     """Say which training patients are also in `test`."""
@@ -61,12 +63,21 @@ def _same_rows(training: pd.DataFrame, test: pd.DataFrame) -> Bools:
 def _same_ids(training: Cohort, test: Cohort) -> Bools:
     """An ID that is unique within each file can still join the two."""
     same = np.zeros(len(training), dtype=bool)
-    for name in filter(names_a_person, training.ids):
+    for name in training.ids:
         if (match := match_column(test.ids, name)) is not None:
             ours, theirs = as_text(training.ids[name]), as_text(test.ids[match])
+            if not (names_a_person(name) or _is_pseudonym(ours)):
+                continue
             if not (words(name) == "id" and _counts_rows(ours) and _counts_rows(theirs)):
                 same |= ours.isin(theirs.dropna()).to_numpy()
     return same
+
+
+def _is_pseudonym(ids: pd.Series) -> bool:
+    """Long codes that are no running count, so that two files cannot share one by accident."""
+    numbers = pd.to_numeric(ids.str.extract(r"^\D*(\d+)$")[0])
+    counts = numbers.notna().all() and np.ptp(numbers) < _SPARSE * len(ids)
+    return bool(ids.is_unique and ids.str.len().min() >= _LONG_CODE and not counts)
 
 
 def _counts_rows(ids: pd.Series) -> bool:

@@ -17,9 +17,9 @@ from cardiokit.io.catalogue.registry import CATALOGUE, by_layout, dataset_folder
 from cardiokit.io.catalogue.tables import TableFiles
 from cardiokit.io.cohorts.folders import read_folder
 from cardiokit.io.cohorts.labels import choose_positive
-from cardiokit.io.cohorts.table_columns import numeric_columns
 from cardiokit.io.cohorts.tables import table_cohort
-from cardiokit.io.tables.reading import read_table
+from cardiokit.io.tables.margins import without_margins
+from cardiokit.io.tables.reading import load_table, refuse_sheet
 
 Data: TypeAlias = str | Path | pd.DataFrame | Table | Cohort
 
@@ -70,23 +70,49 @@ def locate(data: str | Path) -> tuple[Path, Dataset | None]:
     return dataset_folder(dataset.name), dataset
 
 
-def open_table(data: str | Path | pd.DataFrame | Table, task: str | None = None) -> Table | None:
-    """The table that DATA holds, or None for a folder of recordings."""
+def open_table(
+    data: str | Path | pd.DataFrame | Table,
+    task: str | None = None,
+    sheet: str | None = None,
+    usual_sheet: str | None = None,
+) -> Table | None:
+    """Open DATA if it is a table.
+
+    Parameters
+    ----------
+    data : a path, a catalogue name or a table
+    task : the labelling of a catalogue table
+    sheet, usual_sheet : as for `load_table`
+
+    Returns
+    -------
+    The table, or None for a folder of recordings.
+    """
     if isinstance(data, Table):
         return data
     if isinstance(data, pd.DataFrame):
-        return Table("data frame", read_table(data))
+        return load_table(data, sheet)
     path, dataset = locate(data)
     if dataset is not None and isinstance(dataset.read, TableFiles):
+        refuse_sheet(sheet, dataset.name)
         return dataset.read.table(path, task)
     if path.is_dir():
         return None
     for files in (entry.read for entry in CATALOGUE.values()):
         if isinstance(files, TableFiles) and files.headerless and path.match(files.pattern):
+            refuse_sheet(sheet, path)
             return files.open(path, task)
     if task is not None:
         raise CardiokitError("--task is for datasets. Name a table's label with --target.")
-    return Table(path.name, read_table(path))
+    return without_margins(load_table(path, sheet, usual_sheet))
+
+
+def refuse_table_options(options: DataOptions) -> None:
+    """Stop if `options` for the cells of a table were given with recordings."""
+    sheet = options.labels is None and options.sheet  # a label file may be a workbook
+    given = {"--sheet": sheet, "--categorical": options.categorical, "--missing": options.missing}
+    if used := [option for option, value in given.items() if value]:
+        raise CardiokitError(f"Recordings have no cells for {listing(used)}. Leave that out.")
 
 
 def _read(
@@ -94,13 +120,13 @@ def _read(
 ) -> Cohort:
     if isinstance(data, Cohort):
         return data
-    if (table := open_table(data, options.task)) is not None:
+    learnt = None if training is None else training.reading
+    sheet, usual_sheet = (options.sheet, None) if learnt is None else (None, learnt.sheet)
+    if (table := open_table(data, options.task, sheet, usual_sheet)) is not None:
         if options.labels is not None:
             raise CardiokitError("--labels is for a folder of recordings. A table takes --target.")
-        numeric = None
-        if training is not None and training.kind == "table":
-            numeric = numeric_columns(training.features)
-        return table_cohort(table, options, numeric)
+        return table_cohort(table, options, learnt)
+    refuse_table_options(options)
     assert isinstance(data, str | Path)
     path, dataset = locate(data)
     return (read_folder if dataset is None else dataset.read)(path, options, tasks)

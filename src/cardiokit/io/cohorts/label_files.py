@@ -39,7 +39,7 @@ class Labelled(NamedTuple):
 
 def read_label_file(path: Path, folder: Path, options: DataOptions) -> Labelled:
     """Match the rows of `path` one to one with the recordings in `folder`."""
-    cells, index = read_table(path), _FileIndex(folder, without=path)
+    cells, index = read_table(path, options.sheet), _FileIndex(folder, without=path)
     numbers = [str(n) for n in range(1, cells.shape[1] + 1)]
     if list(cells) != numbers and any(map(index.find, cells)):  # the top row is no header
         top = pd.DataFrame([list(cells)], index=[cells.index[0] - 1], columns=numbers, dtype="str")

@@ -11,10 +11,12 @@ from cardiokit.core.errors import CardiokitError, unknown
 from cardiokit.io.tables.cells import as_labels, as_text, try_numbers
 
 _DISEASED = re.compile(
-    r"true|yes|y|pos(itive)?|presen(t|ce)|case|sick|ill|abnormal|(heart )?diseased?|cvd|chd|cad|af"
+    r"\+|true|yes|y|pos(itive)?|presen(t|ce)|case|sick|ill|abnormal"
+    r"|(heart )?diseased?|cvd|chd|cad|af"
 )
 _HEALTHY = re.compile(
-    r"false|no|n|neg(ative)?|absen(t|ce)|control|healthy|normal|none|sinus|nsr|(no|non|not)[ _-].+"
+    r"-|false|no|n|neg(ative)?|absen(t|ce)|control|healthy|normal|none|sinus|nsr"
+    r"|(no|non|not)[ _-].+"
 )
 
 
@@ -45,8 +47,8 @@ def choose_positive(labels: Texts, given: str | None) -> tuple[Texts, str | None
         )
     if given is None:
         return labels, _evident_positive(classes) if len(classes) == 2 else None
-    by_key = dict(zip(as_text(pd.Series(classes)), classes, strict=True))
-    keys = as_text(pd.Series([str(given), *str(given).split(",")])).tolist()
+    by_key = dict(zip(as_text(pd.Series(classes), signs=True), classes, strict=True))
+    keys = as_text(pd.Series([str(given), *str(given).split(",")]), signs=True).tolist()
     keys = keys[:1] if keys[0] in by_key else keys[1:]
     if any(key not in by_key for key in keys):
         raise unknown("class", given, classes)

@@ -1,11 +1,15 @@
 """Reading table cells as numbers or text, and finding columns by name."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
+from cardiokit.core.arrays import Bools, Floats
 from cardiokit.core.errors import CardiokitError, listing, unknown
 from cardiokit.io.numbers import MISSING
 
@@ -13,16 +17,20 @@ _PLAIN_NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 # Categories in a text column, but gaps among numbers.
 _NO_NUMBER = ["none", "unknown", "unk", "nd", "not done", "not measured", "not recorded"]
+_DASHES = ("-", "−", "–", "—")
+#: Results that show a dash in their column to mean negative: +, ++, +/-, and 1+ of a dipstick.
+_PLUS = r"\++|\+ ?/? ?-|±|\(\+\)|1\+"
+_GAPS = pa.array([*MISSING, *(marker.upper() for marker in MISSING), "NaN"], pa.large_string())
 
 
-def name_key(name: object) -> str:
+@lru_cache(maxsize=2**15)  # a wide table matches every name against every other
+def name_key(name: str) -> str:
     """A column name without its case, spaces, underscores and dots."""
     return re.sub(r"[\s_.]+", "", str(name).casefold())
 
 
-def match_column(columns: Iterable[str], name: str) -> str | None:
+def match_column(columns: Collection[str], name: str) -> str | None:
     """The column called `name`, exactly or else as the only loose match."""
-    columns = list(columns)
     if name in columns:
         return name
     matches = [column for column in columns if name_key(column) == name_key(name)]
@@ -50,9 +58,20 @@ def by_value(cells: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.
     return pd.Series(converted, index=cells.index, name=cells.name)
 
 
-def as_text(cells: pd.Series) -> pd.Series:
-    """Cells as comparable text: case and spacing folded, 1.0 as 1, and missing markers as NaN."""
-    return by_value(cells, lambda distinct: _tidy(distinct).str.lower())
+def as_text(cells: pd.Series, signs: bool | None = None, *, whole: bool = True) -> pd.Series:
+    """Make cells comparable.
+
+    Parameters
+    ----------
+    cells : a column
+    signs : whether a dash means negative and not missing; by default, if the column has a plus
+    whole : whether to write 1.0 as 1
+
+    Returns
+    -------
+    Text with its case and spacing folded, and NaN for missing markers.
+    """
+    return by_value(cells, lambda distinct: _tidy(distinct, signs, whole).str.lower())
 
 
 def as_labels(cells: pd.Series) -> pd.Series:
@@ -69,6 +88,8 @@ def try_numbers(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
     if pd.api.types.is_numeric_dtype(cells):
         numbers = cells.astype(float)
         return numbers.where(np.isfinite(numbers)), np.isinf(numbers)
+    if (plain := _all_plain(cells)) is not None:
+        return pd.Series(plain, cells.index, name=cells.name), pd.Series(False, cells.index)
     text = as_text(cells)
     numbers = by_value(text, _floats)
     other = text.notna() & ~np.isfinite(numbers) & ~text.isin(_NO_NUMBER)
@@ -79,20 +100,43 @@ def as_numbers(cells: pd.Series) -> pd.Series:
     """The cells as floats, NaN where missing. Anything else is an error."""
     numbers, other = try_numbers(cells)
     if other.any():
-        raise CardiokitError(
-            f"Column '{cells.name}' holds numbers, but has '{cells[other].iloc[0]}' "
-            f"({lines(cells.index[other])}). Correct or empty those cells, or --drop the column."
-        )
+        raise stray_text(cells, other.to_numpy())
     return numbers
 
 
-def _tidy(distinct: pd.Series) -> pd.Series:
+def stray_text(cells: pd.Series, stray: Bools, unit: str = "") -> CardiokitError:
+    """The error for the `stray` ones among `cells` that are numbers, in `unit` if they have one."""
+    return CardiokitError(
+        f"Column '{cells.name}' holds numbers{unit and f' in {unit}'}, but has "
+        f"'{cells[stray].iloc[0]}' ({lines(cells.index[stray])}). Correct or empty those cells, "
+        "name the value with --missing, or --drop the column."
+    )
+
+
+def _all_plain(cells: pd.Series) -> Floats | None:
+    """The quick way, for a column with nothing but plain numbers and gaps."""
+    if cells.dtype != "str":
+        return None
+    text = pa.array(cells.array)
+    try:
+        text = compute.if_else(compute.is_in(text, _GAPS), None, text)
+        numbers = np.array(text.cast("float64"))
+    except pa.ArrowInvalid:
+        return None
+    return numbers if np.isfinite(numbers).sum() + text.null_count == len(numbers) else None
+
+
+def _tidy(distinct: pd.Series, signs: bool | None = None, whole: bool = True) -> pd.Series:
     text = distinct.astype("str")
     if text.str.isascii().all() and text.str.isalnum().all():  # such as a million IDs
         return text.mask(text.str.lower().isin(MISSING))
     text = text.str.normalize("NFKC").str.replace(r"\s+", " ", regex=True).str.strip()
-    text = text.str.replace(r"^([+-]?\d+)\.0*$", r"\1", regex=True)
-    return text.mask(text.str.lower().isin(MISSING))
+    if whole:
+        text = text.str.replace(r"^([+-]?\d+)\.0*$", r"\1", regex=True)
+    present, dash = text.mask(text.str.lower().isin(MISSING)), text.isin(_DASHES)
+    if signs is None:
+        signs = dash.any() and text.str.fullmatch(_PLUS).any()
+    return present.mask(dash, "-") if signs else present
 
 
 def _floats(distinct: pd.Series) -> pd.Series:

@@ -26,7 +26,7 @@ _DEFAULTS = {"beats": "beats", "ecg": "strips", "ppg": "pulses"}
 
 @dataclass(frozen=True)
 class Extraction:
-    """A front end with its options or, for a table, its columns: what a model file records."""
+    """A front end with its options and, for a table, its columns: what a model file records."""
 
     name: str
     version: int
@@ -36,11 +36,17 @@ class Extraction:
     @classmethod
     def of(cls, recipe: Recipe, plan: Plan, cohort: Cohort) -> Extraction:
         if isinstance(cohort.samples, pd.DataFrame):
-            schema = tuple(table.Column.of(cells) for _, cells in cohort.samples.items())
-            return cls("table", max(table.VERSIONS), schema=schema)
+            return cls.of_table(cohort)
         name = recipe.front_ends.get(cohort.kind, _DEFAULTS[cohort.kind])
         version, front_end = max(_versions(name).items())
         return cls(name, version, front_end.options(plan))
+
+    @classmethod
+    def of_table(cls, cohort: Cohort) -> Extraction:
+        """The front end that learns the columns of a table's `cohort`."""
+        schema = tuple(table.Column.of(cells) for _, cells in cohort.features.items())
+        options = table.options_of(cohort.features, cohort.reading)
+        return cls("table", max(table.VERSIONS), options, schema)
 
     def check_available(self) -> None:
         """Refuse a front end that only a later release can compute."""

@@ -1,17 +1,24 @@
-"""The front end for tables: numbers stay, and categories become indicator columns."""
+"""The front end for tables: numbers stay, and categories become indicator columns.
+
+Version 2 reads limits, units, signs, thousands points and missing codes, and keeps what it found
+in its options. `io/tables/first_version.py` reads cells for version 1.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cardiokit.core import limits
 from cardiokit.core.arrays import Floats
+from cardiokit.core.table import Reading
 from cardiokit.recipes.front_ends.front_end import Rows
 
-VERSIONS = (1,)
+VERSIONS = (1, 2)
+_REMEMBERED = ("sheet", "missing", "units", "codes")
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,46 @@ class Column:
         if self.categories:
             return cells.notna() & ~cells.isin(self.categories)
         return (cells < self.low) | (cells > self.high)
+
+
+def options_of(features: pd.DataFrame, reading: Reading | None) -> dict[str, Any]:
+    """What a model keeps of how its `features` were read, and of how they were spread."""
+    numbers = features.select_dtypes("number")
+    deciles = numbers.quantile([0.1, 0.5, 0.9]).to_dict("list") if numbers.shape[1] else {}
+    kept = {name: getattr(reading, name) for name in _REMEMBERED if reading is not None}
+    return kept | {"deciles": deciles, "missing_shares": features.isna().mean().to_dict()}
+
+
+def reading_of(version: int, schema: tuple[Column, ...], options: dict[str, Any]) -> Reading:
+    """How the front end with this `version`, `schema` and `options` reads a new table."""
+    return Reading(
+        columns=tuple(column.name for column in schema),
+        ranges={
+            c.name: (c.low, c.high) for c in schema if c.low is not None and c.high is not None
+        },
+        categories={column.name: column.categories for column in schema},
+        version=version,
+        **{name: options[name] for name in _REMEMBERED if name in options},
+    )
+
+
+def are_sound(options: dict[str, Any]) -> bool:
+    """Whether `options` that were read from a file have fields of the right types."""
+
+    def all_are(kind: type, values: Any) -> bool:
+        return isinstance(values, list | tuple) and all(isinstance(each, kind) for each in values)
+
+    def values(name: str) -> list[Any]:
+        return list(options.get(name, {}).values())
+
+    return (
+        isinstance(options.get("sheet"), str | None)
+        and all_are(str, options.get("missing", ()))
+        and all_are(str, values("units"))
+        and all_are(float, values("missing_shares"))
+        and all(all_are(float, codes) for codes in values("codes"))
+        and all(all_are(float, deciles) and len(deciles) == 3 for deciles in values("deciles"))
+    )
 
 
 def encode(schema: tuple[Column, ...], features: pd.DataFrame) -> Rows:
