@@ -20,7 +20,7 @@ SHAPES = {
     "lead1": (N_COLUMNS, 96), "lead2": (96, WIDTH), **pooling("join", WIDTH, WIDTH),
     **widening("context", WIDTH, 1, 2, 4), "out": (WIDTH, net.N_CLASSES + 2),
 }  # fmt: skip
-N_STEPS, WINDOWS, WINDOW, DROPOUT = 2_000, 40, 40, 0.12
+N_STEPS, WINDOWS, WINDOW, DROPOUT = 4_500, 40, 40, 0.12
 # The weights of a source's beat labels, and of its rhythm labels.
 SOURCE_WEIGHTS = {
     "recorded": (1, 0.4), "altered": (1, 0.4), "strip": (1.5, 0.4), "spliced": (0.7, 0.2),

@@ -16,7 +16,7 @@ SHAPES = {
     **widening("lead", WIDTH, 1, 2), **pooling("join", WIDTH, WIDTH),
     **widening("context", WIDTH, 1, 2, 4), "out": (WIDTH, net.N_RHYTHMS),
 }  # fmt: skip
-N_EXCERPTS, N_STEPS, BATCH = 150_000, 1_500, 96
+N_EXCERPTS, N_STEPS, BATCH = 220_000, 2_200, 96
 _SHORTEST_RUN = 5  # steps that five fast beats take
 
 
