@@ -21,6 +21,7 @@ STEP_S = STEP / MONITOR_HZ
 
 _BLOCK = 8  # samples that share one value of the loudness
 _LOUDNESS_BLOCKS = 31
+_IS_WAVE = np.array([1, 1, 1, 1, 0], np.float32)  # of the channels
 
 
 def levelled(ecg: Floats) -> Floats:
@@ -32,12 +33,10 @@ def levelled(ecg: Floats) -> Floats:
     size = np.abs(blocks) @ np.full(_BLOCK, 1 / _BLOCK)
     loudness = np.maximum(moving_mean(size, _LOUDNESS_BLOCKS), 1e-4 * size.mean() + 1e-30)
     change = np.diff(np.log(loudness), prepend=np.log(loudness[0])).clip(-0.5, 0.5)
-    wave = np.arcsinh((blocks / loudness[:, None]).astype(np.float32) / 2)
-    return (
-        np.column_stack([wave[:, :4], 8 * change, wave[:, 4:], 8 * change])
-        .reshape(-1, 5)
-        .astype("f4")
-    )
+    wave = np.arcsinh((blocks * (0.5 / loudness[:, None])).astype(np.float32))
+    steps = np.empty((len(blocks), 2, len(_IS_WAVE)), np.float32)
+    steps[..., :-1], steps[..., -1] = wave.reshape(len(blocks), 2, -1), 8 * change[:, None]
+    return steps.reshape(-1, len(_IS_WAVE))
 
 
 def forward(layers: Layers, x: Array, present: Array) -> Array:
@@ -53,7 +52,9 @@ def score_rhythm(ecgs: Floats, alive: Floats, members: Sequence[Arrays] = ()) ->
     Each lead is turned so that its skew is positive, so polarity plays no part.
     """
     x = np.array([levelled(ecg) for ecg in ecgs])
-    x[..., :4] *= np.where((x[..., :4] ** 3).sum(axis=(1, 2)) < 0, -1, 1)[:, None, None]
+    for lead in x:
+        if ((lead * lead * lead) @ _IS_WAVE).sum() < 0:
+            lead *= 1 - 2 * _IS_WAVE
     present = alive[..., None].astype(np.float32)
     logits = [forward(Layers(m), x, present) for m in members or WEIGHTS.parts().values()]
     chances = softmax(np.mean(logits, axis=0))

@@ -13,7 +13,10 @@ MODE_TITLES: dict[Mode, str] = {
     "standard": "EC57 standard: from 5:00, flutter skipped",
     "whole": "Whole records, flutter skipped",
 }
-CLASS_MAPPING = "de Chazal (2004): N = N L R e j, S = A a J S, V = V E, F = F, Q = / f Q"
+CLASS_MAPPING = (
+    "de Chazal (2004), with B n r ? as in bxb: "
+    "N = N L R e j B, S = A a J S n, V = V E r, F = F, Q = / f Q ?"
+)
 
 
 @dataclass(frozen=True)
