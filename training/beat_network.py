@@ -142,4 +142,4 @@ def fit(examples, without, seed=0):
 
 
 if __name__ == "__main__":
-    rebuild(net.WEIGHTS, gather, fit, n_members=1)
+    rebuild(net.WEIGHTS, gather, fit, n_members=2)

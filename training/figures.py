@@ -141,10 +141,11 @@ def main():
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     names = beat_network.WEIGHTS.name, rhythm_network.WEIGHTS.name
-    networks = [
-        Networks(*([dict(np.load(folder / f"{name}.{fold}.npz"))] for name in names))
-        for fold in range(N_FOLDS)
-    ]
+
+    def members(name, fold):
+        return [dict(np.load(path)) for path in folder.glob(f"{name}.{fold}.*.npz")]
+
+    networks = [Networks(*(members(name, fold) for name in names)) for fold in range(N_FOLDS)]
     for figures in (holter, malignant, intensive_care, handheld, clinical):
         figures(reader(networks))
 

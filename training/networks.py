@@ -3,6 +3,7 @@
 import argparse
 import zlib
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -88,5 +89,5 @@ def rebuild(weights, gather, fit, n_members):
         save_weights(weights, **members)
         return
     folder.mkdir(parents=True, exist_ok=True)
-    for fold in range(N_FOLDS):
-        np.savez(folder / f"{weights.name}.{fold}.npz", **fit(examples, fold))
+    for fold, k in product(range(N_FOLDS), range(n_members)):
+        np.savez(folder / f"{weights.name}.{fold}.{k}.npz", **fit(examples, fold, k))

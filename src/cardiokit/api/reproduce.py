@@ -53,7 +53,10 @@ def reproduce(
         done = Runner(get_recipe(recipe), budget, seed, folder, write_headline).reproduce(headline)
     if folder is None:
         return done
-    tables = {"experiments": pd.DataFrame(done.rows())}
+    tables = {
+        "experiments": pd.DataFrame(done.rows()),
+        "metrics": pd.DataFrame(done.rows(every_metric=True)),
+    }
     return replace(
         done, report=write_results(folder, reproduction_page(done), done.to_dict(), tables)
     )

@@ -10,6 +10,7 @@ from .classifiers.svm import SVMClassifier as SVMClassifier
 from .cleaning.acmmvi import ACMMVI as ACMMVI
 from .cleaning.cure_adasyn import CureAdasyn as CureAdasyn
 from .cleaning.ihdbscan import IHDBSCAN as IHDBSCAN
+from .cleaning.relevance import RelevanceScaler as RelevanceScaler
 from .cleaning.scaling import MedianImputer as MedianImputer
 from .cleaning.scaling import Standardiser as Standardiser
 from .networks.autoencoder import AutoencoderClassifier as AutoencoderClassifier
@@ -39,6 +40,7 @@ from .ppg_paper.swarm_classifiers import FireflyClassifier as FireflyClassifier
 from .ppg_paper.swarm_classifiers import HarmonyClassifier as HarmonyClassifier
 from .reduction.kernel_pca import MultipleKernelPCA as MultipleKernelPCA
 from .reduction.pca import PrincipalComponents as PrincipalComponents
+from .search.confirmed_selector import ConfirmedSelector as ConfirmedSelector
 from .search.information_gain import InformationGainSelector as InformationGainSelector
 from .search.screening import ColumnScreen as ColumnScreen
 from .search.swarm_search import SwarmSearchCV as SwarmSearchCV

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cardiokit.core.arrays import Bools, Floats
+from cardiokit.core.arrays import Bools, Floats, Ints
 
 MOST_LEVELS = 7
 
@@ -36,3 +36,10 @@ def filled_scores(X: Floats) -> Floats:
 def category_columns(X: Floats) -> Bools:
     """Columns with so few values that they are taken for codes."""
     return np.array([len(np.unique(column[~np.isnan(column)])) <= MOST_LEVELS for column in X.T])
+
+
+def class_shares_of_variance(X: Floats, codes: Ints) -> Floats:
+    """The share of each column's variance that lies between the classes."""
+    centred, members = X - X.mean(axis=0), np.eye(codes.max() + 1)[codes]
+    between = (1 / members.sum(axis=0)) @ (members.T @ centred) ** 2
+    return between / np.maximum((centred**2).sum(axis=0), np.finfo(float).tiny)

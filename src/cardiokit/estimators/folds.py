@@ -19,6 +19,10 @@ class Part(NamedTuple):
     X_valid: Floats
     y_valid: NDArray[Any]
 
+    def of_columns(self, columns: NDArray[Any]) -> "Part":
+        """The same rows, with only those columns."""
+        return self._replace(X_train=self.X_train[:, columns], X_valid=self.X_valid[:, columns])
+
 
 def patient_folds(
     y: ArrayLike, groups: ArrayLike | None, n_folds: int, seed: int | None

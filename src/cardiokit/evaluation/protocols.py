@@ -15,7 +15,7 @@ from cardiokit.core.findings import Finding
 from cardiokit.estimators.folds import patient_folds
 from cardiokit.recipes.pipeline import Trace, Training
 from cardiokit.recipes.problem import Problem
-from cardiokit.recipes.recipe import ByBudget, PaperProtocol, Plan, Steps
+from cardiokit.recipes.recipe import SAME_ROWS, ByBudget, PaperProtocol, Plan, Steps
 
 PROTOCOLS = ("patient", "site", "paper", "ds1-ds2")
 #: Small cohorts, whose figures depend most on the split, repeat it up to about this many samples.
@@ -54,6 +54,8 @@ def check_classes(cohort: Cohort) -> list[Finding]:
 
 def patient_splits(problem: Problem, plan: Plan, paper: PaperProtocol | None = None) -> list[Split]:
     """Repeated stratified folds, or one held-out share, over patients."""
+    if SAME_ROWS.name in plan.leaks:
+        return [fixed_split(*np.ones((2, len(problem.y)), bool))]
     folds, share = plan["folds"], plan["test_share"]
     if not (folds or share):
         folds, share = (paper.folds, paper.test_share) if paper else (5, None)

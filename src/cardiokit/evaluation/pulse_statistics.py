@@ -45,7 +45,7 @@ def pulse_statistics(cohort: Cohort, plan: Plan) -> list[ClassStatistics]:
     """
     if cohort.kind != "ppg":
         raise CardiokitError(f"{cohort.name} is not PPG. Use liu2022, ppg-bp or a folder of PPG.")
-    plan = replace(plan, settings={**plan.settings, "reducer": "all"})
+    plan = replace(plan, settings={**plan.settings, "reducer": "all", "epoch_s": 0})
     problem = Problem.of(cohort, Extraction.of(RECIPE, plan, cohort).rows(cohort))
     rng, live = np.random.default_rng(plan.seed), np.flatnonzero(~np.isnan(problem.X[:, 0]))
     if len(np.unique(problem.y[live])) < 2:

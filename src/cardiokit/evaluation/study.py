@@ -25,7 +25,7 @@ from cardiokit.evaluation.results import Result
 from cardiokit.recipes.front_ends.extraction import Extraction
 from cardiokit.recipes.pipeline import Trace
 from cardiokit.recipes.problem import Problem
-from cardiokit.recipes.recipe import Plan, Recipe
+from cardiokit.recipes.recipe import SAME_ROWS, Plan, Recipe
 
 
 def paper_plan(recipe: Recipe, plan: Plan) -> Plan:
@@ -79,7 +79,8 @@ def measure(
         resampled = Resampled.of(scored, problem.positive, plan.seed, sites)
         groups = summaries.by_group(scored, scored_cohort, subgroups, problem.positive, plan.seed)
     classes = tuple(problem.classes.tolist())
-    leaks = tuple(leak.description for leak in recipe.paper.leaks if leak.name in plan.leaks)
+    known = (*recipe.paper.leaks, SAME_ROWS)
+    leaks = tuple(leak.description for leak in known if leak.name in plan.leaks)
     traces = [_after(early, fold.trace) for fold in folds]
     metrics = summaries.estimates(scored, resampled, problem.positive)
     side_results = _side_results(folds, problem)

@@ -3,29 +3,37 @@
 from typing import Any
 
 from cardiokit import estimators
-from cardiokit.recipes.learners import LEARNERS, learner, standardised, swarm_selection, tuned
+from cardiokit.recipes.learners import (
+    LEARNERS,
+    guarded,
+    learner,
+    standardised,
+    swarm_selection,
+    tuned,
+)
 from cardiokit.recipes.recipe import ByBudget, Leak, PaperProtocol, Plan, Recipe, Setting, Steps
-from cardiokit.recipes.settings import search_settings
+from cardiokit.recipes.settings import CONFIRM, PATIENCE, search_settings
 
 _EPOCHS = ByBudget((10, 40), (20, 150), (500, 3_000))
 
 
-def _conv_lstm(plan: Plan) -> Any:
-    space: dict[str, Any] = {"learning_rate": (1e-4, 1e-1, "log"), "batch_size": [16, 32, 64, 128]}
-    fewest, most = getattr(_EPOCHS, plan.budget)
-    if not plan["epochs"]:
-        space["epochs"] = (fewest, most)
-    epochs = plan["epochs"] or (fewest + most) // 2
-    network = estimators.ConvLSTMClassifier(epochs=epochs, random_state=plan.seed)
-    return tuned(
-        network, space, plan, scoring="precision_macro" if plan.budget == "paper" else None
-    )
-
-
 def _steps(plan: Plan) -> Steps:
-    name = plan["classifier"]
-    classifier = _conv_lstm(plan) if name == "conv-lstm" else learner(name, plan)
-    return [*standardised(), *swarm_selection(plan), ("classify", classifier)]
+    if plan["classifier"] != "conv-lstm":
+        classifier = learner(plan["classifier"], plan)
+        return [*standardised(), *swarm_selection(plan, classifier), ("classify", classifier)]
+    space: dict[str, Any] = {"learning_rate": (1e-4, 1e-1, "log"), "batch_size": [16, 32, 64, 128]}
+    if not plan["epochs"]:
+        space["epochs"] = getattr(_EPOCHS, plan.budget)
+    network = estimators.ConvLSTMClassifier(
+        learning_rate=0.01,
+        batch_size=64,
+        epochs=plan["epochs"] or space["epochs"][1],
+        whole_row=True,
+        linear_start=True,
+        **guarded(plan),
+    )
+    classify = ("classify", tuned(network, space, plan))
+    return [*standardised(), *swarm_selection(plan, network), classify]
 
 
 RECIPE = Recipe(
@@ -43,10 +51,12 @@ RECIPE = Recipe(
             "selector", "selects features", "barnacles", ByBudget(10, 20, 30), ByBudget(10, 30, 100)
         ),
         **search_settings(
-            "tuner", "tunes the ConvLSTM", "prairie-dog", ByBudget(3, 5, 10), ByBudget(4, 4, 20)
+            "tuner", "tunes the ConvLSTM", "prairie-dog", ByBudget(3, 5, 10), ByBudget(2, 3, 6)
         ),
         "classifier": Setting("conv-lstm", "The last step.", ("conv-lstm", *LEARNERS)),
-        "epochs": Setting(0, "Passes over the training rows; 0 lets the tuner choose.", low=0),
+        "epochs": Setting(0, "The most passes over the rows; 0 lets the tuner choose.", low=0),
+        **PATIENCE,
+        **CONFIRM,
     },
     paper=PaperProtocol(
         leaks=(

@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from cardiokit.core.arrays import Floats, Ints
+from cardiokit.estimators.losses import PROBABILITY_FLOOR
 
-_FLOOR = 1e-3  # keeps a unanimous vote finite
 _SLOPE_SCALE = 0.2
 
 
@@ -32,7 +32,7 @@ class Calibration:
         The slope stays positive, and has a heavy-tailed prior about 1: chance departures in a small
         sample are shrunk, while a clearly overconfident classifier is corrected in full.
         """
-        logs, target = np.log(raw + _FLOOR), np.eye(raw.shape[1])[truth]
+        logs, target = np.log(raw + PROBABILITY_FLOOR), np.eye(raw.shape[1])[truth]
 
         def cost(point: Floats) -> tuple[float, Floats]:
             log_slope, offsets = point[0], point[1:]
@@ -50,7 +50,7 @@ class Calibration:
         return cls(float(np.exp(best[0])), best[1:], np.ones(raw.shape[1]))
 
     def probabilities(self, raw: Floats) -> Floats:
-        return softmax(self.slope * np.log(raw + _FLOOR) + self.offsets, axis=1)
+        return softmax(self.slope * np.log(raw + PROBABILITY_FLOOR) + self.offsets, axis=1)
 
     def decide(self, probabilities: Floats) -> Ints:
         return (probabilities * self.preference).argmax(axis=1)

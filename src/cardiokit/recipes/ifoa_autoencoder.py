@@ -3,23 +3,38 @@
 from typing import Any
 
 from cardiokit import estimators
-from cardiokit.recipes.learners import LEARNERS, class_cap, learner, standardised, swarm_selection
+from cardiokit.recipes.learners import (
+    LEARNERS,
+    class_cap,
+    guarded,
+    learner,
+    standardised,
+    swarm_selection,
+)
 from cardiokit.recipes.recipe import ByBudget, Leak, PaperProtocol, Plan, Recipe, Setting, Steps
-from cardiokit.recipes.settings import BALANCED_DECISION, search_settings
+from cardiokit.recipes.settings import CONFIRM, PATIENCE, search_settings
 
 
 def _classifier(plan: Plan) -> Any:
     if plan["classifier"] != "autoencoder":
         return learner(plan["classifier"], plan)
-    return estimators.AutoencoderClassifier(epochs=plan["epochs"], random_state=plan.seed)
+    return estimators.AutoencoderClassifier(
+        learning_rate=0.003,
+        epochs=plan["epochs"],
+        class_weight=None,
+        pretraining_epochs=plan["pretraining_epochs"],
+        linear_start=plan.kind == "table",
+        **guarded(plan),
+    )
 
 
 def _steps(plan: Plan) -> Steps:
+    classifier = _classifier(plan)
     return [
         *class_cap(plan["beats_per_class"], plan),
         *standardised(),
-        *swarm_selection(plan),
-        ("classify", _classifier(plan)),
+        *swarm_selection(plan, classifier),
+        ("classify", classifier),
     ]
 
 
@@ -30,15 +45,15 @@ RECIPE = Recipe(
     flow=(
         "multiscale local polynomial denoising",
         "ensemble empirical mode decomposition",
-        "32 features",
+        "184 features",
         "Lévy firefly selection",
         "autoencoder with a softmax on its code",
     ),
     steps=_steps,
     settings={
-        "trials": Setting(ByBudget(4, 20, 100), "Noisy copies of each beat in the EEMD."),
+        "trials": Setting(ByBudget(4, 16, 100), "Noisy copies of the signal in the EEMD."),
         "beats_per_class": Setting(
-            ByBudget(200, 1_000, 0), "The most training beats of a class; 0 keeps all.", low=0
+            ByBudget(5_000, 0, 0), "The most training beats of a class; 0 keeps all.", low=0
         ),
         **search_settings(
             "selector",
@@ -48,8 +63,10 @@ RECIPE = Recipe(
             ByBudget(10, 30, 100),
         ),
         "classifier": Setting("autoencoder", "The last step.", ("autoencoder", *LEARNERS)),
-        "epochs": Setting(ByBudget(10, 30, 100), "Passes in each of the autoencoder's two stages."),
-        **BALANCED_DECISION,
+        "pretraining_epochs": Setting(ByBudget(1, 1, 2), "Passes that learn to rebuild the rows."),
+        "epochs": Setting(ByBudget(10, 30, 100), "The most passes that learn to classify."),
+        **PATIENCE,
+        **CONFIRM,
     },
     front_ends={"beats": "beat_modes"},
     tasks=("aami", "nine-beats"),

@@ -3,9 +3,9 @@
 from typing import Any
 
 from cardiokit import estimators
-from cardiokit.recipes.learners import CNN_EPOCHS, swarm_selection, tuned
+from cardiokit.recipes.learners import CNN_EPOCHS, guarded, swarm_selection, tuned
 from cardiokit.recipes.recipe import ByBudget, Leak, PaperProtocol, Plan, Recipe, Setting, Steps
-from cardiokit.recipes.settings import BALANCED_DECISION, search_settings
+from cardiokit.recipes.settings import CONFIRM, PATIENCE, search_settings
 
 _RATE_AND_DROPOUT: dict[str, Any] = {"learning_rate": (1e-4, 1e-2, "log"), "dropout": (0.0, 0.5)}
 _ARCHITECTURE = {
@@ -24,13 +24,20 @@ def _steps(plan: Plan) -> Steps:
         ("scale", estimators.Standardiser()),
         ("balance", estimators.CureAdasyn(random_state=seed)),
     ]
-    if plan["selector"] != "none":
-        steps += [("filter", estimators.InformationGainSelector()), *swarm_selection(plan)]
-    network = estimators.CNNClassifier(epochs=plan["epochs"], vote=plan["vote"], random_state=seed)
+    network = estimators.CNNClassifier(
+        learning_rate=2e-4,
+        activation="tanh",
+        pooling="average",
+        epochs=plan["epochs"],
+        batch_size=64,
+        vote=plan["vote"],
+        embed=True,
+        linear_start=True,
+        **guarded(plan),
+    )
+    steps += swarm_selection(plan, network, estimators.InformationGainSelector())
     space = _RATE_AND_DROPOUT | ({} if plan.budget == "quick" else _ARCHITECTURE)
-    # The error rate of one small fold is too coarse to rank the candidates.
-    scoring = None if plan.budget == "paper" else "pooled_log_loss"
-    return [*steps, ("classify", tuned(network, space, plan, scoring=scoring))]
+    return [*steps, ("classify", tuned(network, space, plan))]
 
 
 RECIPE = Recipe(
@@ -55,11 +62,12 @@ RECIPE = Recipe(
             ByBudget(10, 30, 100),
         ),
         **search_settings(
-            "tuner", "tunes the CNN", "chaotic-rat-swarm", ByBudget(3, 5, 10), ByBudget(2, 4, 20)
+            "tuner", "tunes the CNN", "chaotic-rat-swarm", ByBudget(3, 5, 10), ByBudget(2, 3, 6)
         ),
-        "epochs": Setting(CNN_EPOCHS, "Passes over the training rows."),
+        "epochs": Setting(CNN_EPOCHS, "The most passes over the training rows."),
         "vote": Setting(ByBudget(False, False, True), "End with a 5-NN vote in the last layer."),
-        **BALANCED_DECISION,
+        **PATIENCE,
+        **CONFIRM,
     },
     paper=PaperProtocol(
         leaks=(

@@ -68,21 +68,38 @@ def _capped_counts(most: int, y: Any) -> dict[int, int]:
     return {label: min(count, most) for label, count in Counter(y.tolist()).items()}
 
 
-def swarm_selection(plan: Plan) -> Steps:
-    """The wrapper search that the `selector` settings describe, if any."""
+def guarded(plan: Plan) -> dict[str, Any]:
+    """The parameters that keep a paper's network from overfitting."""
+    return {"patience": plan["patience"], "averaged": True, "random_state": plan.seed}
+
+
+def swarm_selection(plan: Plan, classifier: Any, *filters: Any) -> Steps:
+    """The `filters` and the search that the `selector` settings describe, if any.
+
+    Unless the `confirm` setting is off, all columns stay if `classifier` gains nothing by them.
+    """
     if plan["selector"] == "none":
         return []
-    return [("select", estimators.SwarmFeatureSelector(**search_options(plan, "selector")))]
+    search = estimators.SwarmFeatureSelector(
+        fitness="ridge", max_rows=None, **search_options(plan, "selector")
+    )
+    judge = classifier if plan["confirm"] else None
+    selector = estimators.ConfirmedSelector([*filters, search], judge, random_state=plan.seed)
+    return [("select", selector)]
 
 
-def tuned(network: Any, space: dict[str, Any], plan: Plan, **options: Any) -> Any:
+def tuned(network: Any, space: dict[str, Any], plan: Plan) -> Any:
     """The network under the search that the `tuner` settings describe, if any.
 
-    Candidates are scored on the first inner fold, and on all of them under the paper's budget.
+    Candidates are scored on the first inner fold, and the winner is confirmed on the others.
     """
     if plan["tuner"] == "none":
         return network
-    max_parts = None if plan.budget == "paper" else 1
     return estimators.SwarmSearchCV(
-        network, space, max_parts=max_parts, **search_options(plan, "tuner"), **options
+        network,
+        space,
+        scoring="calibrated_log_loss",
+        max_parts=1,
+        confirm=plan["confirm"],
+        **search_options(plan, "tuner"),
     )

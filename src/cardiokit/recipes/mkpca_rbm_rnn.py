@@ -1,8 +1,9 @@
 """Kusuma and Jothi (2022): multiple-kernel PCA, a Boltzmann machine and a recurrent network."""
 
 from cardiokit import estimators
-from cardiokit.recipes.learners import LEARNERS, learner, standardised
+from cardiokit.recipes.learners import LEARNERS, guarded, learner, standardised
 from cardiokit.recipes.recipe import ByBudget, Leak, PaperProtocol, Plan, Recipe, Setting, Steps
+from cardiokit.recipes.settings import PATIENCE
 
 _KERNELS = ("polynomial", "sigmoid", "rbf")
 
@@ -16,21 +17,26 @@ def _reduction(plan: Plan) -> Steps:
         if plan["reducer"] == "mkpca"
         else estimators.PrincipalComponents(plan["components"])
     )
-    return [("reduce", reducer), ("rescale", estimators.Standardiser())]
+    return [("reduce", reducer), ("rescale", estimators.Standardiser(together=True))]
 
 
 def _classification(plan: Plan) -> Steps:
     rbm = {"epochs": plan["rbm_epochs"], "random_state": plan.seed}
     if plan["classifier"] == "rbm-rnn":
-        rnn = estimators.RNNClassifier(epochs=plan["epochs"], random_state=plan.seed)
-        return [("rbm", estimators.GaussianRBM(**rbm)), ("classify", rnn)]
+        schedule = {"learning_rate": 0.003, "batch_size": 64, "epochs": plan["epochs"]}
+        return [
+            ("rbm", estimators.GaussianRBM(**rbm)),
+            ("spread", estimators.Standardiser()),
+            ("classify", estimators.RNNClassifier(**schedule, **guarded(plan))),
+        ]
     if plan["classifier"] == "rbm":
         return [("classify", estimators.RBMClassifier(**rbm))]
     return [("classify", learner(plan["classifier"], plan))]
 
 
 def _steps(plan: Plan) -> Steps:
-    return [*standardised(), *_reduction(plan), *_classification(plan)]
+    weigh = ("weigh", estimators.RelevanceScaler())
+    return [*standardised(), weigh, *_reduction(plan), *_classification(plan)]
 
 
 RECIPE = Recipe(
@@ -38,7 +44,7 @@ RECIPE = Recipe(
     source="Kusuma and Jothi (2022)",
     summary="HRV and wavelet features, multiple-kernel PCA, a Boltzmann machine and an RNN.",
     flow=(
-        "42 HRV, wavelet and signal features of each minute",
+        "61 HRV, wavelet and signal features of each minute",
         "multiple-kernel PCA",
         "Gaussian restricted Boltzmann machine",
         "recurrent network",
@@ -57,7 +63,8 @@ RECIPE = Recipe(
             ("rbm-rnn", "rbm", *LEARNERS),
         ),
         "rbm_epochs": Setting(ByBudget(20, 50, 200), "Passes of the Boltzmann machine."),
-        "epochs": Setting(ByBudget(30, 100, 300), "Passes of the recurrent network."),
+        "epochs": Setting(ByBudget(30, 100, 300), "The most passes of the recurrent network."),
+        **PATIENCE,
     },
     front_ends={"ecg": "minutes"},
     tasks=("abnormal-minute",),

@@ -35,6 +35,7 @@ class Trace:
     n_synthetic: int = 0
     chosen: dict[str, Any] = field(default_factory=dict)
     curves: dict[str, Floats] = field(default_factory=dict)
+    validation: Floats | None = None  # a network's `validation_curve_`
 
     def record(self, name: str, step: Any) -> None:
         if hasattr(step, "history_"):
@@ -44,6 +45,7 @@ class Trace:
         if hasattr(step, "chosen_"):
             self.chosen[name] = step.chosen_
         network = getattr(step, "best_estimator_", step)
+        self.validation = getattr(network, "validation_curve_", self.validation)
         for curve in ("loss", "accuracy"):
             if hasattr(network, f"{curve}_curve_"):
                 self.curves[curve] = np.asarray(getattr(network, f"{curve}_curve_"))
@@ -153,8 +155,12 @@ class Training:
         return calibration
 
     def _fit(self, step: Any) -> Any:
-        extra = {"parts": self.parts} if has_fit_parameter(step, "parts") else {}
-        return step.fit(self.X, self.y, **extra)
+        if has_fit_parameter(step, "parts"):
+            return step.fit(self.X, self.y, parts=self.parts)
+        if has_fit_parameter(step, "groups"):  # it makes its own folds, so it gets real rows only
+            real = np.flatnonzero(self.origin >= 0)
+            return step.fit(self.X[real], self.y[real], self.problem.patients[self.origin[real]])
+        return step.fit(self.X, self.y)
 
     def _resample(self, sampler: Any) -> None:
         n_before = len(self.y)

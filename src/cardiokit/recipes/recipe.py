@@ -89,6 +89,10 @@ class Leak:
     rewrites: bool = False
 
 
+#: No paper admits to this one. It shows what would reach a figure that their protocol does not.
+SAME_ROWS = Leak("same-rows", "the model is fitted closely to all rows, and scored on the same")
+
+
 @dataclass(frozen=True)
 class PaperProtocol:
     """The leaks in the order they are switched on, and the split: `folds`, or one `test_share`."""
@@ -112,7 +116,7 @@ class Recipe:
     flow: tuple[str, ...]  # the steps in words
     steps: Callable[[Plan], Steps]
     settings: Mapping[str, Setting] = field(default_factory=dict)
-    front_ends: Mapping[CohortKind, str] = field(default_factory=dict)
+    front_ends: Mapping[CohortKind, str | Callable[[Plan], str]] = field(default_factory=dict)
     tasks: tuple[str, ...] = ()  # its own labellings, the first that a dataset has being used
     paper: PaperProtocol = PaperProtocol()
     source: str = ""  # the paper, by author and year

@@ -1,7 +1,6 @@
 """The settings that every recipe has, and turning `--set` into plans."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from cardiokit.core.cohort import CohortKind
@@ -23,8 +22,10 @@ SHARED = {
         0.0, "Set the threshold for this sensitivity, in the training folds.", low=0, high=1
     ),
 }
-#: For recipes that balance their classes, which calibration would otherwise undo.
-BALANCED_DECISION = {"decision": replace(SHARED["decision"], default="balanced")}
+PATIENCE = {
+    "patience": Setting(2, "Checks without gain that stop training; 0 runs every epoch.", low=0)
+}
+CONFIRM = {"confirm": Setting(True, "Use a search's result only if it clearly wins on others.")}
 
 
 def search_settings(

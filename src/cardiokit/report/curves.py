@@ -119,6 +119,12 @@ def training_figures(result: Result) -> Iterator[Figure]:
     for name in traces[0].curves:
         plot = _by_fold([t.curves.get(name) for t in traces], "Epoch", f"Training {name}")
         yield Figure(f"Training {name}: {result.label}", plot)
+    checks = [trace.validation for trace in traces if trace.validation is not None]
+    for row, name in enumerate(("loss", "accuracy") if checks else (), start=1):
+        curves = {f"fold {k + 1}": (each[0], each[row]) for k, each in enumerate(checks)}
+        plot = line_plot(curves, "Epoch", f"Validation {name}")
+        caption = "On inner folds of the training patients, which tell when to stop."
+        yield Figure(f"Validation {name}: {result.label}", plot, caption)
 
 
 def _by_fold(series: Sequence[Floats | None], x_label: str, y_label: str) -> Any:

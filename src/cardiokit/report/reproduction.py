@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from cardiokit.evaluation.metrics import TITLES
 from cardiokit.evaluation.reproduction.experiments import ExperimentRuns, Listing, value
+from cardiokit.recipes.recipe import SAME_ROWS
 from cardiokit.report.page import Figure, Page, Section, Table
 from cardiokit.report.plots import line_plot
 from cardiokit.report.wording import number
@@ -14,7 +15,10 @@ from cardiokit.report.wording import number
 if TYPE_CHECKING:
     from cardiokit.evaluation.reproduction.runner import Reproduction
 
-_SIDE_BY_SIDE = ("Published", "Paper's protocol (leaky)", "New patients", "Logistic, new patients")
+_SIDE_BY_SIDE = (
+    *("Published", "Paper's protocol (leaky)", "New patients"),
+    *("Logistic, same features", "Logistic, default features"),
+)
 _DETAILED = (
     *("accuracy", "balanced_accuracy", "sensitivity", "specificity", "precision", "f1"),
     *("g_measure", "mcc", "roc_auc", "npv", "false_negative_rate", "false_discovery_rate"),
@@ -23,15 +27,16 @@ _DETAILED = (
 
 
 def side_by_side(title: str, outcomes: Sequence[ExperimentRuns]) -> Table:
-    """The published figure beside ours under both protocols, and a baseline."""
+    """Each published figure beside ours under both protocols, and two plain models'."""
     rows = [
-        [outcome.experiment.case.name, outcome.experiment.label, *map(number, outcome.figures())]
-        for outcome in outcomes
+        [each.experiment.case.name, each.experiment.label, TITLES[metric], *map(number, figures)]
+        for each in outcomes
+        for metric in each.metrics
+        for figures in [each.figures(metric)]
     ]
-    metric = TITLES[outcomes[0].experiment.metric]
-    return Table(
-        f"{title}: {metric}", ("Data", "Experiment", *_SIDE_BY_SIDE), rows, folded=len(rows) > 40
-    )
+    caption = "Both logistic regressions are scored on new patients."
+    header = ("Data", "Experiment", "Metric", *_SIDE_BY_SIDE)
+    return Table(title, header, rows, caption, folded=len(rows) > 40)
 
 
 def headline(reproduction: Reproduction) -> Table:
@@ -42,15 +47,16 @@ def headline(reproduction: Reproduction) -> Table:
 def leak_table(reproduction: Reproduction) -> Table:
     """Each headline under the paper's split, as the leaks are added from left to right."""
     metric = reproduction.paper.headline[0].metric
-    metric = "balanced_accuracy" if metric == "accuracy" else metric
+    metrics = dict.fromkeys([metric, "balanced_accuracy"] if metric == "accuracy" else [metric])
     rows = [
-        [experiment.case.name, *(number(value(run, metric)) for run in runs.values())]
+        [experiment.case.name, TITLES[name], *(number(value(run, name)) for run in runs.values())]
         for experiment, runs in reproduction.ladders.items()
+        for name in metrics
     ]
-    leaks = reproduction.recipe.paper.leaks
+    leaks = (*reproduction.recipe.paper.leaks, SAME_ROWS)
     return Table(
-        f"The leaks, added in turn: {TITLES[metric]}",
-        ("Data", "No leak", *(f"+ {leak.name}" for leak in leaks)),
+        "The leaks, added in turn",
+        ("Data", "Metric", "No leak", *(f"+ {leak.name}" for leak in leaks)),
         rows,
         " ".join(f"{leak.name}: {leak.description}." for leak in leaks),
     )
@@ -112,7 +118,7 @@ def _figure(listing: Listing) -> Figure:
 
 def _detail(outcomes: Sequence[ExperimentRuns]) -> Table:
     def rows() -> Iterator[list[str]]:
-        for experiment, paper, patients, _ in outcomes:
+        for experiment, _, paper, patients, *_ in outcomes:
             for protocol, run in zip(_SIDE_BY_SIDE[1:3], (paper, patients), strict=True):
                 figures = [number(value(run, name)) for name in _DETAILED]
                 seconds = number(run["seconds"], ".1f")

@@ -14,7 +14,7 @@ from cardiokit.core.errors import CardiokitError, unknown
 from cardiokit.core.parallel import map_tasks
 from cardiokit.swarm.probing import probing
 from cardiokit.swarm.registry import OPTIMIZERS
-from cardiokit.swarm.run import Run
+from cardiokit.swarm.run import Optimizer, Run
 from cardiokit.swarm.spaces import Space, Subset
 
 Scored = TypeVar("Scored")
@@ -40,7 +40,7 @@ def minimize(
     objective: Objective,
     space: Space,
     *,
-    optimizer: str = "pso",
+    optimizer: str | Optimizer = "pso",
     population: int = 20,
     iterations: int = 30,
     published_rules: bool = False,
@@ -53,12 +53,13 @@ def minimize(
     A repeated candidate counts as an evaluation, but with `memoise` it is scored only once. A
     candidate that fails loses; if all do, the first cause is raised.
     """
-    if optimizer not in OPTIMIZERS:
+    if not callable(optimizer) and optimizer not in OPTIMIZERS:
         raise unknown("optimizer", optimizer, OPTIMIZERS)
     check_count("population", population, least=2)
     check_count("iterations", iterations, least=1)
     run = Run(space.n_dims, population, np.random.default_rng(seed), published_rules)
-    moves, scores = OPTIMIZERS[optimizer](run), _Scores(objective, space, memoise)
+    moves = (optimizer if callable(optimizer) else OPTIMIZERS[optimizer])(run)
+    scores = _Scores(objective, space, memoise)
     if isinstance(space, Subset) and not published_rules:
         moves = probing(moves, run, space)
     costs = np.empty(population * iterations)

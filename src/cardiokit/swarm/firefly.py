@@ -29,13 +29,20 @@ def levy_firefly(run: Run) -> Moves:
     return _fireflies(run, lambda: scale * np.sign(run.uniform() - 0.5) * levy_steps(run))
 
 
-def _fireflies(run: Run, noise: Callable[[], Floats]) -> Moves:
+def steady_firefly(run: Run) -> Moves:
+    """`firefly` with the constants of Palanisamy and Rajaguru (2023), on a range of -1 to 1."""
+    return _fireflies(run, lambda: 0.1 * (run.uniform() - 0.5), pull=0.65, cooling=1.0)
+
+
+def _fireflies(
+    run: Run, noise: Callable[[], Floats], pull: float = 1.0, cooling: float = 0.97
+) -> Moves:
     position = run.uniform()
     while True:
         cost = yield position
         moved = position.copy()
         for bright in np.argsort(-cost, kind="stable"):
             gap = position[bright] - moved
-            attraction = np.exp(-np.mean(gap**2, axis=1)) * (cost > cost[bright])
+            attraction = pull * np.exp(-np.mean(gap**2, axis=1)) * (cost > cost[bright])
             moved += attraction[:, None] * gap
-        position = moved + 0.97 ** (100 * run.spent) * noise()
+        position = moved + cooling ** (100 * run.spent) * noise()

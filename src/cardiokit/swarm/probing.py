@@ -20,4 +20,4 @@ def probing(moves: Moves, run: Run, space: Subset) -> Moves:
             untried = run.rng.permutation(run.n_dims)
         repeats = np.flatnonzero((space.snap(points) == best).all(axis=1))[: len(untried)]
         flipped, untried = untried[: len(repeats)], untried[len(repeats) :]
-        points[repeats, flipped] = 1 - points[repeats, flipped]
+        points[repeats, flipped] = space.mirrored(points[repeats, flipped], flipped)

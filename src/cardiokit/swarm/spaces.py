@@ -30,12 +30,24 @@ class Space(ABC):
 
 
 class Subset(Space):
-    """Boolean masks, never empty: the coordinates above one half, or else the largest."""
+    """Boolean masks, never empty: the coordinates above their bar, or else the nearest to it.
+
+    The bars give a random point the `chances` of holding each member.
+    """
+
+    def __init__(self, n_dims: int, chances: ArrayLike = 0.5) -> None:
+        super().__init__(n_dims)
+        self._bars = np.broadcast_to(np.subtract(1, chances), n_dims)
 
     def snap(self, points: Floats) -> Bools:
-        masks = points > 0.5
-        masks[np.arange(len(points)), points.argmax(axis=1)] = True
+        masks = points > self._bars
+        masks[np.arange(len(points)), (points - self._bars).argmax(axis=1)] = True
         return masks
+
+    def mirrored(self, values: Floats, dims: Ints) -> Floats:
+        """The `values` of those coordinates, moved as far to the other side of their bars."""
+        bar = self._bars[dims]
+        return np.where(values > bar, (1 - values) * bar / (1 - bar), 1 - values * (1 - bar) / bar)
 
 
 class TopK(Space):

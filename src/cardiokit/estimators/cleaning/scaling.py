@@ -28,14 +28,25 @@ class MedianImputer(AcceptsMissing, OneToOneFeatureMixin, TransformerMixin, Step
 
 
 class Standardiser(AcceptsMissing, OneToOneFeatureMixin, TransformerMixin, Step):
-    """Give each column a training mean of 0 and a standard deviation of 1."""
+    """Give each column a training mean of 0 and a standard deviation of 1.
+
+    Parameters
+    ----------
+    together : bool
+        Scale all columns alike, to a mean variance of 1. Minor components then stay minor.
+    """
 
     stored = ("means_", "scales_")
     cleans = True
 
+    def __init__(self, together: bool = False) -> None:
+        self.together = together
+
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         X = self._training_rows(X)
         self.means_, self.scales_ = observed(np.nanmean, X), scales(X)
+        if self.together:
+            self.scales_[:] = np.sqrt(observed(np.nanvar, X).mean()) or 1
         return self
 
     def transform(self, X: ArrayLike) -> Floats:

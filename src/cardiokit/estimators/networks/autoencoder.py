@@ -6,7 +6,6 @@ import numpy as np
 
 from cardiokit.core.arrays import Floats
 from cardiokit.estimators.networks.base import (
-    BaseNetworkClassifier,
     ClassWeight,
     checked_dropout,
     unlabelled,
@@ -26,7 +25,9 @@ from cardiokit.estimators.networks.objective import (
     Losses,
     Network,
     Objective,
+    Readout,
 )
+from cardiokit.estimators.networks.stopping import StoppingNetwork
 
 _WEIGHT_PENALTY = 1e-4
 
@@ -44,8 +45,7 @@ def _reconstruction(run: Pass, weights: Weights, batch: Batch, settings: Setting
     return Losses((errors * batch.share).sum() + penalty, errors)
 
 
-def _logits(run: Pass, weights: Weights, X: Array, settings: Settings) -> Array:
-    return run.dense(_code(run, weights, X, settings), weights["output"]) + weights["output_bias"]
+_logits = Readout(_code)
 
 
 def _shapes(n_columns: int, n_units: int, n_classes: int) -> tuple[Shapes, Shapes, Shapes]:
@@ -57,7 +57,7 @@ def _shapes(n_columns: int, n_units: int, n_classes: int) -> tuple[Shapes, Shape
     )
 
 
-class AutoencoderClassifier(BaseNetworkClassifier):
+class AutoencoderClassifier(StoppingNetwork):
     """One tanh layer, trained first to rebuild its input and then under a softmax.
 
     Parameters
@@ -74,6 +74,10 @@ class AutoencoderClassifier(BaseNetworkClassifier):
     class_weight : None, "balanced" or dict by class
         Weights of the second stage.
     random_state : int or None
+    patience, averaged, linear_start
+        See `StoppingNetwork`. They act on the second stage.
+    pretraining_epochs : int or None
+        Epochs of the first stage, if not `epochs`.
 
     Attributes
     ----------
@@ -88,8 +92,8 @@ class AutoencoderClassifier(BaseNetworkClassifier):
     squared error trains the autoencoder, and cross-entropy the classifier.
     """
 
-    stored = (*BaseNetworkClassifier.stored, "reconstruction_curve_")
-    counts = (*BaseNetworkClassifier.counts, "hidden_units")
+    stored = (*StoppingNetwork.stored, "reconstruction_curve_")
+    counts = (*StoppingNetwork.counts, "hidden_units")
     _logits = _logits
 
     def __init__(
@@ -101,6 +105,10 @@ class AutoencoderClassifier(BaseNetworkClassifier):
         batch_size: int = 128,
         class_weight: ClassWeight = "balanced",
         random_state: int | None = 0,
+        patience: int = 0,
+        averaged: bool = False,
+        linear_start: bool = False,
+        pretraining_epochs: int | None = None,
     ) -> None:
         self.hidden_units = hidden_units
         self.dropout = dropout
@@ -109,6 +117,10 @@ class AutoencoderClassifier(BaseNetworkClassifier):
         self.batch_size = batch_size
         self.class_weight = class_weight
         self.random_state = random_state
+        self.patience = patience
+        self.averaged = averaged
+        self.linear_start = linear_start
+        self.pretraining_epochs = pretraining_epochs
 
     def _settings(self) -> dict[str, Any]:
         return super()._settings() | {"dropout": checked_dropout(self.dropout)}
@@ -124,7 +136,8 @@ class AutoencoderClassifier(BaseNetworkClassifier):
         autoencoder = Network(
             Objective(_reconstruction), weights, settings, padded_encoder | padded_decoder, columns
         )
-        pretrained, self.reconstruction_curve_, _ = self._train(autoencoder, unlabelled(X), rng)
+        first_stage = self._train(autoencoder, unlabelled(X), rng, self.pretraining_epochs)
+        pretrained, self.reconstruction_curve_, _ = first_stage
         weights = {name: pretrained[name] for name in encoder} | starting_weights(rng, softmax)
         objective = Objective(CrossEntropy(_logits))
         return Network(objective, weights, settings, padded_encoder | padded_softmax, columns)

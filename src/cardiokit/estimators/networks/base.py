@@ -1,6 +1,6 @@
 """What the networks share as estimators: parameter checks, training and prediction in blocks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -13,7 +13,7 @@ from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.errors import CardiokitError, unknown
 from cardiokit.estimators.base import Classifier, Step
 from cardiokit.estimators.networks.layers import Pass, Settings, Weights, bucket
-from cardiokit.estimators.networks.objective import Batch, Forward, Network, Trained
+from cardiokit.estimators.networks.objective import Batch, Network, Trained
 
 ClassWeight = str | dict[Any, float] | None
 
@@ -38,17 +38,18 @@ class BaseNetwork(Step):
         if not (isinstance(self.learning_rate, Real) and 0 < self.learning_rate < np.inf):
             raise CardiokitError(f"learning_rate is {self.learning_rate!r}; give a number above 0.")
 
-    def _train(self, network: Network, rows: Batch, rng: np.random.Generator) -> Trained:
-        from cardiokit.estimators.networks.training import train
+    def _train(
+        self, network: Network, rows: Batch, rng: np.random.Generator, epochs: int | None = None
+    ) -> Trained:
+        return next(self._descend(network, rows, rng, [epochs or int(self.epochs)]))
 
-        return train(
-            network,
-            rows,
-            learning_rate=self.learning_rate,
-            epochs=int(self.epochs),
-            batch_size=int(self.batch_size),
-            rng=rng,
-        )
+    def _descend(
+        self, network: Network, rows: Batch, rng: np.random.Generator, pauses: Sequence[int]
+    ) -> Iterator[Trained]:
+        from cardiokit.estimators.networks.training import descend
+
+        schedule: dict[str, Any] = {"learning_rate": self.learning_rate, "rng": rng}
+        return descend(network, rows, pauses, batch_size=int(self.batch_size), **schedule)
 
 
 class BaseNetworkClassifier(BaseNetwork, Classifier):
@@ -56,7 +57,7 @@ class BaseNetworkClassifier(BaseNetwork, Classifier):
 
     stored: ClassVar[tuple[str, ...]] = ("weights_", "loss_curve_", "accuracy_curve_")
 
-    _logits: ClassVar[Forward]
+    _logits: ClassVar[Any]
     class_weight: ClassWeight
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -66,9 +67,13 @@ class BaseNetworkClassifier(BaseNetwork, Classifier):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each row's probability of each class."""
-        return softmax(self._apply(type(self)._logits, self._new_rows(X)), axis=1)
+        return softmax(self._apply(self._forward(), self._new_rows(X)), axis=1)
 
-    def _fit(self, X: Floats, codes: Ints) -> None:
+    def _fit(self, X: Floats, codes: Ints, epochs: int | None = None) -> None:
+        trained = self._train(*self._start(X, codes), epochs)
+        self.weights_, self.loss_curve_, self.accuracy_curve_ = trained
+
+    def _start(self, X: Floats, codes: Ints) -> tuple[Network, Batch, np.random.Generator]:
         self._check_parameters()
         shares = self._class_shares(codes)
         rng = np.random.default_rng(self.random_state)
@@ -76,8 +81,7 @@ class BaseNetworkClassifier(BaseNetwork, Classifier):
         # Adam moves a bias by about the rate per step, too slowly to reach lopsided class shares.
         log_totals = np.log(np.maximum(shares * np.bincount(codes), 1e-12))
         network.weights["output_bias"] = log_totals - log_totals.mean()
-        trained = self._train(network, Batch(X, codes, shares[codes]), rng)
-        self.weights_, self.loss_curve_, self.accuracy_curve_ = trained
+        return network, Batch(X, codes, shares[codes]), rng
 
     def _class_shares(self, codes: Ints) -> Floats:
         if not isinstance(self.class_weight, dict) and self.class_weight not in (None, "balanced"):
@@ -94,6 +98,9 @@ class BaseNetworkClassifier(BaseNetwork, Classifier):
         """The network as it stands before it has seen a label."""
         raise NotImplementedError
 
+    def _forward(self) -> Any:
+        return type(self)._logits
+
     def _settings(self) -> dict[str, Any]:
         return {"n_columns": self.n_features_in_, "n_classes": len(self.classes_)}
 
@@ -101,8 +108,8 @@ class BaseNetworkClassifier(BaseNetwork, Classifier):
         return bucket(len(self.classes_), 8)
 
     def _apply(self, layers: Callable[[Pass, Weights, Floats, Settings], Any], X: Floats) -> Floats:
-        """Run a forward function in NumPy, in double precision, a block of rows at a time."""
-        weights = {name: values.astype(np.float64) for name, values in self.weights_.items()}
+        """Run a forward function in NumPy, in the precision of `X`, a block of rows at a time."""
+        weights = {name: np.asarray(values, X.dtype) for name, values in self.weights_.items()}
         settings, size = self._settings(), max(64, _PREDICTION_CELLS // X.shape[1])
         with np.errstate(over="ignore", invalid="ignore"):
             blocks = [X[start : start + size] for start in range(0, len(X), size)]

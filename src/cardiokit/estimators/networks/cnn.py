@@ -1,14 +1,17 @@
 """A one-dimensional convolutional network over the columns of a row."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.errors import unknown
 from cardiokit.estimators.classifiers.neighbors import NeighborsClassifier
-from cardiokit.estimators.networks.base import BaseNetworkClassifier, ClassWeight, checked_dropout
+from cardiokit.estimators.folds import Part
+from cardiokit.estimators.networks.base import ClassWeight, checked_dropout
 from cardiokit.estimators.networks.layers import (
     Array,
     Pass,
@@ -20,12 +23,15 @@ from cardiokit.estimators.networks.layers import (
     first,
     starting_weights,
 )
-from cardiokit.estimators.networks.objective import CrossEntropy, Network, Objective
+from cardiokit.estimators.networks.objective import CrossEntropy, Network, Objective, Readout
+from cardiokit.estimators.networks.stopping import Rehearsal, StoppingNetwork
+from cardiokit.estimators.search.trials import Judge
 
 ACTIVATIONS = ("relu", "tanh", "sigmoid")
 POOLINGS = ("average", "max", "stochastic", "sum")
 
 _FIRST_FILTERS = 16
+_EMBEDDING_SD = 0.2
 _VOTERS = 5
 
 
@@ -61,8 +67,8 @@ def _last_hidden(run: Pass, weights: Weights, X: Array, settings: Settings) -> A
     xp, n_columns, activation = run.xp, settings["n_columns"], settings["activation"]
     x = xp.pad(X, ((0, 0), (0, X.shape[1] % 2)))[:, :, None]
     for layer in ("conv1", "conv2"):
-        x = activate(run, convolve(run, x, weights[layer]) + weights[f"{layer}_bias"], activation)
-        x = first(xp, x, n_columns, axis=1)
+        x = convolve(run, x, weights[layer]) if layer in weights else x * weights["embedding"]
+        x = first(xp, activate(run, x + weights[f"{layer}_bias"], activation), n_columns, axis=1)
     pairs = x.reshape(len(x), -1, 2, x.shape[2])
     left, right = pairs[:, :, 0], pairs[:, :, 1]
     paired = xp.arange(left.shape[1])[:, None] < n_columns // 2
@@ -74,12 +80,10 @@ def _last_hidden(run: Pass, weights: Weights, X: Array, settings: Settings) -> A
     return x
 
 
-def _logits(run: Pass, weights: Weights, X: Array, settings: Settings) -> Array:
-    hidden = _last_hidden(run, weights, X, settings)
-    return run.dense(hidden, weights["output"]) + weights["output_bias"]
+_logits = Readout(_last_hidden)
 
 
-def _shapes(n_columns: int, filters: int, width: int, n_classes: int) -> Shapes:
+def _shapes(n_columns: int, filters: int, width: int, n_classes: int, embed: bool) -> Shapes:
     kernels: Shapes = {
         "conv1": (3, 1, _FIRST_FILTERS),
         "conv2": (3, _FIRST_FILTERS, filters),
@@ -87,10 +91,13 @@ def _shapes(n_columns: int, filters: int, width: int, n_classes: int) -> Shapes:
         "dense2": (width, width),
         "output": (width, n_classes),
     }
-    return kernels | {f"{name}_bias": shape[-1:] for name, shape in kernels.items()}
+    shapes = kernels | {f"{name}_bias": shape[-1:] for name, shape in kernels.items()}
+    if embed:
+        shapes["embedding"] = (n_columns + n_columns % 2, shapes.pop("conv1")[-1])
+    return shapes
 
 
-class CNNClassifier(BaseNetworkClassifier):
+class CNNClassifier(StoppingNetwork):
     """Two convolutions, pooling of pairs, two dense layers and a softmax.
 
     Parameters
@@ -113,6 +120,11 @@ class CNNClassifier(BaseNetworkClassifier):
         then holds every training row's activations.
     class_weight : None, "balanced" or dict by class
     random_state : int or None
+    patience, averaged, linear_start
+        See `StoppingNetwork`.
+    embed : bool
+        Give each column its own 16 weights in place of the first convolution. Pooling can then
+        keep apart two unrelated neighbours.
 
     Attributes
     ----------
@@ -122,12 +134,12 @@ class CNNClassifier(BaseNetworkClassifier):
     Notes
     -----
     Source: Sasirega and Krishnapriya (2024). Departures: the paper's image-shaped input fits no
-    table, so the layers are one-dimensional, and its undefined first layer is a convolution. A
-    last position without a partner skips the pooling.
+    table, so the layers are one-dimensional, and its undefined first layer, "EL", is a convolution
+    or an embedding. A last position without a partner skips the pooling.
     """
 
-    stored = (*BaseNetworkClassifier.stored, "voters_")
-    counts = (*BaseNetworkClassifier.counts, "filters", "dense_width")
+    stored = (*StoppingNetwork.stored, "voters_")
+    counts = (*StoppingNetwork.counts, "filters", "dense_width")
     _logits = _logits
 
     def __init__(
@@ -143,6 +155,10 @@ class CNNClassifier(BaseNetworkClassifier):
         vote: bool = False,
         class_weight: ClassWeight = None,
         random_state: int | None = 0,
+        patience: int = 0,
+        averaged: bool = False,
+        linear_start: bool = False,
+        embed: bool = False,
     ) -> None:
         self.learning_rate = learning_rate
         self.dropout = dropout
@@ -155,6 +171,10 @@ class CNNClassifier(BaseNetworkClassifier):
         self.vote = vote
         self.class_weight = class_weight
         self.random_state = random_state
+        self.patience = patience
+        self.averaged = averaged
+        self.linear_start = linear_start
+        self.embed = embed
 
     @property
     def holds_rows(self) -> bool:  # type: ignore[override]
@@ -167,11 +187,17 @@ class CNNClassifier(BaseNetworkClassifier):
         hidden = self._apply(_last_hidden, self._new_rows(X))
         return self.voters_.predict_proba(hidden)
 
-    def _fit(self, X: Floats, codes: Ints) -> None:
-        super()._fit(X, codes)
+    def _fit(self, X: Floats, codes: Ints, epochs: int | None = None) -> None:
+        super()._fit(X, codes, epochs)
         self.voters_: Any = None
         if self.vote:
             self.voters_ = NeighborsClassifier(_VOTERS).fit(self._apply(_last_hidden, X), codes)
+
+    def _out_of_fold(self, rehearsal: Rehearsal, parts: Sequence[Part]) -> list[Floats]:
+        if not self.vote:
+            return rehearsal.probabilities
+        stopped = clone(self).set_params(patience=0, epochs=rehearsal.epochs)
+        return Judge(parts, self.classes_, None).trial(stopped).probabilities or []
 
     def _settings(self) -> dict[str, Any]:
         if self.activation not in ACTIVATIONS:
@@ -187,9 +213,11 @@ class CNNClassifier(BaseNetworkClassifier):
         }
 
     def _network(self, X: Floats, rng: np.random.Generator) -> Network:
-        shapes = _shapes(X.shape[1], self.filters, self.dense_width, len(self.classes_))
+        shapes = _shapes(X.shape[1], self.filters, self.dense_width, len(self.classes_), self.embed)
         weights = starting_weights(rng, shapes, convolutions=("conv1", "conv2"))
+        if self.embed:
+            weights["embedding"] = _EMBEDDING_SD * rng.normal(size=shapes["embedding"])
         columns = bucket(max(X.shape[1], 8), 4)
         filters, width = bucket(self.filters, 32), bucket(self.dense_width, 144)
-        padded = _shapes(columns, filters, width, self._padded_classes())
+        padded = _shapes(columns, filters, width, self._padded_classes(), self.embed)
         return Network(Objective(CrossEntropy(_logits)), weights, self._settings(), padded, columns)

@@ -27,6 +27,17 @@ class Losses(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Readout:
+    """The logits of a `hidden` layer, through the weights `output` and `output_bias`."""
+
+    hidden: Forward
+
+    def __call__(self, run: Pass, weights: Weights, X: Array, settings: Settings) -> Array:
+        hidden = self.hidden(run, weights, X, settings)
+        return run.dense(hidden, weights["output"]) + weights["output_bias"]
+
+
+@dataclass(frozen=True)
 class CrossEntropy:
     """The loss of a forward function that returns logits. Equal ones share compiled code."""
 
@@ -44,11 +55,16 @@ class CrossEntropy:
 
 
 class Objective(NamedTuple):
-    """A loss and how to descend it: by Adam, or with `momentum` by plain gradient descent."""
+    """A loss and how to descend it: by Adam, or with `momentum` by plain gradient descent.
+
+    If `averaged`, the result is a running average of the weights, which leans to the later steps.
+    """
 
     loss: Callable[[Pass, Weights, Batch, Settings], Losses]
     momentum: float | None = None
     max_gradient_norm: float | None = None
+    averaged: bool = False
+    epsilon: float = 1e-8  # Adam's: smaller gradients make smaller steps
 
 
 class Network(NamedTuple):

@@ -119,7 +119,7 @@ class PulseTrainClassifier(AcceptsMissing, KeepsSinglePrecision, BaseNetworkClas
         """Each row's probability of each class."""
         return softmax(self._apply(_logits, self._inputs(self._new_rows(X))), axis=1)
 
-    def _fit(self, X: Floats, codes: Ints) -> None:
+    def _fit(self, X: Floats, codes: Ints, epochs: int | None = None) -> None:
         from cardiokit.estimators.networks.training import train
 
         self._check_parameters()
@@ -132,7 +132,7 @@ class PulseTrainClassifier(AcceptsMissing, KeepsSinglePrecision, BaseNetworkClas
                 network,
                 rows,
                 learning_rate=self.learning_rate * slowing,
-                epochs=max(round(share * self.epochs), 1),
+                epochs=max(round(share * (epochs or self.epochs)), 1),
                 batch_size=int(self.batch_size),
                 rng=rng,
             )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cardiokit.core.arrays import Floats
-from cardiokit.estimators.networks.base import BaseNetworkClassifier, ClassWeight
+from cardiokit.estimators.networks.base import ClassWeight
 from cardiokit.estimators.networks.layers import (
     Array,
     Pass,
@@ -13,7 +13,8 @@ from cardiokit.estimators.networks.layers import (
     bucket,
     starting_weights,
 )
-from cardiokit.estimators.networks.objective import CrossEntropy, Network, Objective
+from cardiokit.estimators.networks.objective import CrossEntropy, Network, Objective, Readout
+from cardiokit.estimators.networks.stopping import StoppingNetwork
 
 
 def _cell(run: Pass, weights: Weights, hidden: Array, x: Array) -> Array:
@@ -21,14 +22,16 @@ def _cell(run: Pass, weights: Weights, hidden: Array, x: Array) -> Array:
     return run.xp.tanh(drive)
 
 
-def _logits(run: Pass, weights: Weights, X: Array, settings: Settings) -> Array:
+def _last_state(run: Pass, weights: Weights, X: Array, settings: Settings) -> Array:
     xp, (step_width, n_units) = run.xp, weights["from_input"].shape
     X = xp.pad(X, ((0, 0), (0, -X.shape[1] % step_width)))
     inputs = X.reshape(len(X), -1, step_width).transpose(1, 0, 2)
     recurrent = {name: weights[name] for name in ("from_input", "from_hidden", "bias")}
     n_steps = -(-settings["n_columns"] // step_width)
-    hidden = run.recur(_cell, recurrent, xp.zeros((len(X), n_units), X.dtype), inputs, n_steps)
-    return hidden @ weights["output"] + weights["output_bias"]
+    return run.recur(_cell, recurrent, xp.zeros((len(X), n_units), X.dtype), inputs, n_steps)
+
+
+_logits = Readout(_last_state)
 
 
 def _shapes(step_width: int, n_units: int, n_classes: int) -> Shapes:
@@ -41,7 +44,7 @@ def _shapes(step_width: int, n_units: int, n_classes: int) -> Shapes:
     }
 
 
-class RNNClassifier(BaseNetworkClassifier):
+class RNNClassifier(StoppingNetwork):
     """A tanh recurrence with a softmax on its last state. Gradients are clipped to a norm of 1.
 
     Parameters
@@ -54,6 +57,8 @@ class RNNClassifier(BaseNetworkClassifier):
     epochs, batch_size : int
     class_weight : None, "balanced" or dict by class
     random_state : int or None
+    patience, averaged, linear_start
+        See `StoppingNetwork`.
 
     Attributes
     ----------
@@ -66,7 +71,7 @@ class RNNClassifier(BaseNetworkClassifier):
     paper's zeros they cannot learn.
     """
 
-    counts = (*BaseNetworkClassifier.counts, "hidden_units", "step_width")
+    counts = (*StoppingNetwork.counts, "hidden_units", "step_width")
     _logits = _logits
 
     def __init__(
@@ -78,6 +83,9 @@ class RNNClassifier(BaseNetworkClassifier):
         batch_size: int = 32,
         class_weight: ClassWeight = None,
         random_state: int | None = 0,
+        patience: int = 0,
+        averaged: bool = False,
+        linear_start: bool = False,
     ) -> None:
         self.hidden_units = hidden_units
         self.step_width = step_width
@@ -86,6 +94,9 @@ class RNNClassifier(BaseNetworkClassifier):
         self.batch_size = batch_size
         self.class_weight = class_weight
         self.random_state = random_state
+        self.patience = patience
+        self.averaged = averaged
+        self.linear_start = linear_start
 
     def _network(self, X: Floats, rng: np.random.Generator) -> Network:
         shapes = _shapes(self.step_width, self.hidden_units, len(self.classes_))

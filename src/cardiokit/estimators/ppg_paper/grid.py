@@ -51,7 +51,7 @@ class PairGridClassifier(AcceptsMissing, KeepsSinglePrecision, Classifier):
     Parameters
     ----------
     reducers : dict
-        Transformers by name; None keeps the columns.
+        By name, a transformer or a list of them; None keeps the columns.
     classifiers : dict
         Classifiers by name.
     max_rows : int
@@ -135,11 +135,12 @@ class PairGridClassifier(AcceptsMissing, KeepsSinglePrecision, Classifier):
     ) -> tuple[list[Any], list[_Trial]]:
         reduction, seconds = [MedianImputer().fit(X)], 0.0
         X, parts = _all_through(reduction, X, parts)
-        if self.reducers[name] is not None:
+        given = self.reducers[name]
+        for step in filter(None, given if isinstance(given, list) else [given]):
             started = time.thread_time()
-            reduction.append(_fit(self.reducers[name], X, y, parts))
-            X, parts = _all_through(reduction[1:], X, parts)
-            seconds = time.thread_time() - started
+            reduction.append(_fit(step, X, y, parts))
+            X, parts = _all_through(reduction[-1:], X, parts)
+            seconds += time.thread_time() - started
         scaling = [Standardiser().fit(X)]
         scaled = _all_through(scaling, X, parts)
         trials = []

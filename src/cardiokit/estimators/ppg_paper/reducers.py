@@ -55,6 +55,7 @@ class BaseSwarmReducer(SelectorMixin, BaseSwarm):
     """Keeps the half of the positions on which shrinkage LDA has the least inner balanced error.
 
     Departure: the paper's fitness also rewards dropping features, a constant at a fixed number.
+    A row may hold `n_blocks` figures of each position, one block of columns after another.
     """
 
     stored = ("support_",)
@@ -68,12 +69,14 @@ class BaseSwarmReducer(SelectorMixin, BaseSwarm):
         max_rows: int = 2_000,
         cv: int = 3,
         random_state: int | None = 0,
+        n_blocks: int = 1,
     ) -> None:
         self.population = population
         self.iterations = iterations
         self.max_rows = max_rows
         self.cv = cv
         self.random_state = random_state
+        self.n_blocks = n_blocks
 
     def fit(
         self,
@@ -87,11 +90,15 @@ class BaseSwarmReducer(SelectorMixin, BaseSwarm):
         parts = parts or split_parts(X, labels, groups, self.cv, self.random_state)
         judges = [_Judge(sampled(part, self.max_rows, rng)) for part in parts]
 
-        def errors(batch: Ints) -> Floats:
-            return np.mean([[judge.error(kept) for kept in batch] for judge in judges], axis=0)
+        positions = np.arange(X.shape[1]).reshape(self.n_blocks, -1).T
 
-        best = self._search(errors, TopK(X.shape[1], halved(X.shape[1])), "Choosing positions")
-        self.support_ = np.isin(np.arange(X.shape[1]), best)
+        def errors(batch: Ints) -> Floats:
+            columns = positions[batch].reshape(len(batch), -1)
+            return np.mean([[judge.error(kept) for kept in columns] for judge in judges], axis=0)
+
+        space = TopK(len(positions), halved(len(positions)))
+        best = self._search(errors, space, "Choosing positions")
+        self.support_ = np.isin(np.arange(X.shape[1]), positions[best])
         return self
 
     def _get_support_mask(self) -> Bools:

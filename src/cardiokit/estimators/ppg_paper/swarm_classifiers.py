@@ -10,6 +10,8 @@ from cardiokit.core.arrays import Floats
 from cardiokit.estimators.base import Classifier
 from cardiokit.estimators.ppg_paper.one_against_rest import balanced_shares, memberships, normalised
 from cardiokit.swarm.driver import Result, minimize
+from cardiokit.swarm.firefly import steady_firefly
+from cardiokit.swarm.run import Optimizer
 from cardiokit.swarm.spaces import Box
 
 LOW_TARGET, HIGH_TARGET = 0.1, 0.85
@@ -32,11 +34,13 @@ class BaseSwarmClassifier(Classifier):
         population: int = 20,
         evaluations: int = 1_000,
         random_state: int | None = 0,
+        published_rules: bool = False,
     ) -> None:
         self.n_components = n_components
         self.population = population
         self.evaluations = evaluations
         self.random_state = random_state
+        self.published_rules = published_rules
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, codes = self._labelled_rows(X, y)
@@ -62,6 +66,9 @@ class BaseSwarmClassifier(Classifier):
         outputs = expit(self._new_rows(X) @ self.coef_.T + self.intercept_)
         return normalised(np.clip((outputs - LOW_TARGET) / (HIGH_TARGET - LOW_TARGET), 0, 1))
 
+    def _optimizer(self) -> str | Optimizer:
+        return self.optimizer
+
     def _fit_unit(self, inputs: Floats, targets: Floats, shares: Floats) -> Result:
         # sigmoid(u) = (1 + tanh(u / 2)) / 2, and NumPy's tanh is several times the faster.
         wanted, weights = (2 * targets - 1).astype(np.float32), (shares / 4).astype(np.float32)
@@ -74,10 +81,11 @@ class BaseSwarmClassifier(Classifier):
         return minimize(
             errors,
             Box(-_LARGEST_WEIGHT, np.full(len(inputs), _LARGEST_WEIGHT)),
-            optimizer=self.optimizer,
+            optimizer=self._optimizer(),
             population=self.population,
             iterations=self.evaluations // self.population,
             seed=self.random_state,
+            published_rules=self.published_rules,
             memoise=False,
             description=f"Fitting by {self.optimizer} search",
         )
@@ -86,10 +94,14 @@ class BaseSwarmClassifier(Classifier):
 class FireflyClassifier(BaseSwarmClassifier):
     """Sigmoid units fitted by the firefly algorithm (Yang, 2009).
 
-    Departure: attraction and noise are those of `swarm.firefly`, not the paper's 0.65 and 0.1.
+    With `published_rules`, the attraction is the paper's 0.65 and the noise a steady 0.1 of each
+    weight's bound. Otherwise they are those of `swarm.firefly`, whose noise dies down.
     """
 
     optimizer = "firefly"
+
+    def _optimizer(self) -> str | Optimizer:
+        return steady_firefly if self.published_rules else self.optimizer
 
 
 class HarmonyClassifier(BaseSwarmClassifier):

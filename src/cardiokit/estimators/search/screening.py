@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cardiokit.estimators.base import AcceptsMissing
-from cardiokit.estimators.columns import observed
+from cardiokit.estimators.columns import class_shares_of_variance, observed
 from cardiokit.estimators.search.filter_base import Filter
 
 _MOST_SDS = 3.0
@@ -27,11 +27,7 @@ class ColumnScreen(AcceptsMissing, Filter):
         X, codes = self._labelled_rows(X, y)
         centred = np.nan_to_num(X - observed(np.nanmean, X))
         reach = _MOST_SDS * centred.std(axis=0)
-        centred = np.clip(centred, -reach, reach)
-        centred -= centred.mean(axis=0)
-        members = np.eye(len(self.classes_))[codes]
-        between = (1 / members.sum(axis=0)) @ (members.T @ centred) ** 2
-        scores = between / np.maximum((centred**2).sum(axis=0), np.finfo(float).tiny)
+        scores = class_shares_of_variance(np.clip(centred, -reach, reach), codes)
         self.support_ = np.zeros(X.shape[1], dtype=bool)
         self.support_[np.argsort(-scores, kind="stable")[: self.n_columns]] = True
         return self

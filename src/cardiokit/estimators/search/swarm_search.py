@@ -11,9 +11,12 @@ from sklearn.utils.validation import has_fit_parameter
 
 from cardiokit.core.arrays import Floats
 from cardiokit.core.errors import unknown
+from cardiokit.core.parallel import map_tasks
 from cardiokit.estimators.folds import Part
+from cardiokit.estimators.losses import clearly_lower
 from cardiokit.estimators.search.swarm_base import BaseSwarm
 from cardiokit.estimators.search.trials import (
+    CALIBRATED_LOG_LOSS,
     Judge,
     Scoring,
     Trial,
@@ -48,13 +51,17 @@ class SwarmSearchCV(MetaEstimatorMixin, ClassifierMixin, BaseSwarm):
         A number gives stratified folds that keep each patient on one side.
     scoring : str, scorer or None
         The cost is one minus its mean over the folds; by default, the balanced error with ties
-        broken by log loss. With "pooled_log_loss" it is the log loss of all validation rows.
+        broken by log loss. With "pooled_log_loss" it is the log loss of all validation rows, and
+        with "calibrated_log_loss" the same after a rough calibration.
     published_rules : bool
         Use the optimiser's rules as published, where ours differ.
     max_parts : int or None
         Score on only this many of the folds.
     random_state : int or None
         Seeds the optimiser and the folds, but not `estimator`.
+    confirm : bool
+        Keep `estimator` as it is, unless the winner has a clearly lower log loss on the folds that
+        `max_parts` kept from the search.
 
     Attributes
     ----------
@@ -84,6 +91,7 @@ class SwarmSearchCV(MetaEstimatorMixin, ClassifierMixin, BaseSwarm):
         published_rules: bool = False,
         max_parts: int | None = None,
         random_state: int | None = 0,
+        confirm: bool = False,
     ) -> None:
         self.estimator = estimator
         self.space = space
@@ -95,6 +103,7 @@ class SwarmSearchCV(MetaEstimatorMixin, ClassifierMixin, BaseSwarm):
         self.published_rules = published_rules
         self.max_parts = max_parts
         self.random_state = random_state
+        self.confirm = confirm
 
     def fit(
         self,
@@ -125,10 +134,21 @@ class SwarmSearchCV(MetaEstimatorMixin, ClassifierMixin, BaseSwarm):
 
         self.best_params_ = self._search(objective, space, "Tuning")
         self.out_of_fold_ = leader.probabilities
+        unseen = parts[len(judge.parts) :]
+        if self.confirm and not self._beats_given(unseen or parts):
+            self.best_params_ = {name: self.estimator.get_params()[name] for name in self.space}
+            self.out_of_fold_ = []
         winner = self._candidate(self.best_params_)
         taken = {name: value for name, value in given.items() if has_fit_parameter(winner, name)}
         self.best_estimator_ = winner.fit(rows, labels, **taken)
+        self.out_of_fold_ = getattr(self.best_estimator_, "out_of_fold_", self.out_of_fold_)
         return self
+
+    def _beats_given(self, parts: Sequence[Part]) -> bool:
+        judge = Judge(parts, self.classes_, CALIBRATED_LOG_LOSS)
+        rivals = [self._candidate(self.best_params_), self.estimator]
+        trials = map_tasks(judge.trial, rivals, local=True)
+        return clearly_lower(*(judge.row_losses(trial.probabilities or ()) for trial in trials))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The winner's classes."""

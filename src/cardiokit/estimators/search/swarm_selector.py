@@ -13,10 +13,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from cardiokit.core.arrays import Bools, Floats
-from cardiokit.core.errors import CardiokitError
+from cardiokit.core.errors import CardiokitError, unknown
 from cardiokit.estimators.folds import Part
 from cardiokit.estimators.sampling import stratified_sample
 from cardiokit.estimators.search.subset_neighbors import N_NEIGHBORS, SubsetNeighbors
+from cardiokit.estimators.search.subset_ridge import SubsetRidge
 from cardiokit.estimators.search.swarm_base import BaseSwarm
 from cardiokit.estimators.search.trials import (
     Judge,
@@ -27,6 +28,8 @@ from cardiokit.estimators.search.trials import (
 )
 from cardiokit.swarm.driver import Objective, check_count, each
 from cardiokit.swarm.spaces import Subset
+
+_FITNESSES = ("error", "ridge")
 
 
 class SwarmFeatureSelector(SelectorMixin, BaseSwarm):
@@ -53,6 +56,10 @@ class SwarmFeatureSelector(SelectorMixin, BaseSwarm):
         Each fold is cut to a stratified sample of this many rows, both halves together.
     size_penalty : float
         From 0 to 1.
+    fitness : {"error", "ridge"}
+        "ridge" replaces that cost, with `estimator`, `scoring` and `size_penalty`, by the squared
+        error of ridge regression, and starts the swarm among the columns that go with a class. It
+        chooses better from few rows or many columns, but cannot see a purely non-linear effect.
 
     Attributes
     ----------
@@ -81,6 +88,7 @@ class SwarmFeatureSelector(SelectorMixin, BaseSwarm):
         published_rules: bool = False,
         max_rows: int | None = 2000,
         size_penalty: float = 0.01,
+        fitness: str = "error",
     ) -> None:
         self.optimizer = optimizer
         self.population = population
@@ -92,6 +100,7 @@ class SwarmFeatureSelector(SelectorMixin, BaseSwarm):
         self.published_rules = published_rules
         self.max_rows = max_rows
         self.size_penalty = size_penalty
+        self.fitness = fitness
 
     def fit(
         self,
@@ -104,6 +113,8 @@ class SwarmFeatureSelector(SelectorMixin, BaseSwarm):
         rows, codes = self._labelled_rows(X, y)
         if not (isinstance(self.size_penalty, Real) and 0 <= self.size_penalty <= 1):
             raise CardiokitError(f"size_penalty is {self.size_penalty!r}; give 0 to 1.")
+        if self.fitness not in _FITNESSES:
+            raise unknown("fitness", self.fitness, _FITNESSES)
         if parts is None:
             # Splitting row numbers spares a copy of the table for each fold.
             numbers, labels = np.arange(len(rows))[:, None], self.classes_[codes]
@@ -113,11 +124,15 @@ class SwarmFeatureSelector(SelectorMixin, BaseSwarm):
                 for fold in folds
             ]
         check_parts(parts, self.n_features_in_)
-        objective = subset_cost(
-            self._sampled(parts), self.classes_, self.estimator, self.scoring, self.size_penalty
-        )
-        self.support_ = self._search(objective, Subset(self.n_features_in_), "Selecting features")
+        self.support_ = self._search(*self._problem(self._sampled(parts)), "Selecting features")
         return self
+
+    def _problem(self, parts: Sequence[Part]) -> tuple[Objective, Subset]:
+        if self.fitness == "error":
+            options = self.estimator, self.scoring, self.size_penalty
+            return subset_cost(parts, self.classes_, *options), Subset(self.n_features_in_)
+        ridge = SubsetRidge(parts, self.classes_)
+        return ridge.costs, Subset(self.n_features_in_, ridge.chances())
 
     def _sampled(self, parts: Sequence[Part]) -> Sequence[Part]:
         if self.max_rows is None:

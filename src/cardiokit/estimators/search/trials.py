@@ -16,11 +16,12 @@ from sklearn.utils import _safe_indexing
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.errors import CardiokitError, unknown
 from cardiokit.estimators.folds import Part, patient_folds
+from cardiokit.estimators.losses import calibrated_losses
 from cardiokit.swarm.driver import check_count
 
 Scoring = str | Callable[..., float] | None
 
-POOLED_LOG_LOSS = "pooled_log_loss"
+POOLED_LOG_LOSS, CALIBRATED_LOG_LOSS = "pooled_log_loss", "calibrated_log_loss"
 _LEAST_PROBABILITY = 1e-15
 
 
@@ -77,12 +78,13 @@ class Judge:
     """Scores candidates on fixed parts.
 
     Without `scoring` the error is the balanced error of all validation rows pooled, which a class
-    absent from a part does not disturb; `POOLED_LOG_LOSS` is pooled likewise. A scorer is averaged
-    over the parts, leaving out those that lack a class if it is undefined there.
+    absent from a part does not disturb; the two log losses are pooled likewise. A scorer is
+    averaged over the parts, leaving out those that lack a class if it is undefined there.
     """
 
     def __init__(self, parts: Sequence[Part], classes: NDArray[Any], scoring: Scoring) -> None:
-        self._by_log_loss = scoring == POOLED_LOG_LOSS
+        self._calibrated = scoring == CALIBRATED_LOG_LOSS
+        self._by_log_loss = self._calibrated or scoring == POOLED_LOG_LOSS
         scoring = None if self._by_log_loss else scoring
         if not (scoring is None or callable(scoring) or scoring in get_scorer_names()):
             raise unknown("scoring", scoring, get_scorer_names())
@@ -103,11 +105,10 @@ class Judge:
         """Fit a copy of `estimator` on each part, using only `columns` if given."""
         probabilistic = hasattr(estimator, "predict_proba")
         scores, predicted, probabilities = [], [], []
-        for part in self.parts:
-            if columns is not None:
-                part = part._replace(
-                    X_train=part.X_train[:, columns], X_valid=part.X_valid[:, columns]
-                )
+        parts = self.parts if columns is None else [part.of_columns(columns) for part in self.parts]
+        if self._by_log_loss and getattr(estimator, "patience", None):
+            return self._by_losses(estimator.rehearse(parts, self._classes).probabilities)
+        for part in parts:
             one_class = (part.y_train == part.y_train[0]).all()
             model = DummyClassifier() if one_class else clone(estimator)
             model.fit(part.X_train, part.y_train)
@@ -127,9 +128,19 @@ class Judge:
             if self._by_log_loss:
                 raise CardiokitError(f"{estimator} has no probabilities. Choose another scoring.")
             return Trial(error, 0.0, None)
+        trial = self._by_losses(probabilities)
+        return trial if self._by_log_loss else trial._replace(error=error)
+
+    def row_losses(self, probabilities: Sequence[Floats]) -> Floats:
+        """The log loss of each validation row."""
+        if self._calibrated:
+            return calibrated_losses(probabilities, self._truth)
         of_truth = np.vstack(probabilities)[np.arange(len(self._truth)), self._truth]
-        log_loss = -np.log(of_truth.clip(_LEAST_PROBABILITY)).mean()
-        return Trial(log_loss if self._by_log_loss else error, log_loss, probabilities)
+        return -np.log(of_truth.clip(_LEAST_PROBABILITY))
+
+    def _by_losses(self, probabilities: list[Floats]) -> Trial:
+        log_loss = self.row_losses(probabilities).mean()
+        return Trial(log_loss, log_loss, probabilities)
 
     def _probabilities(self, model: Any, X: Any) -> Floats:
         probabilities = np.zeros((len(X), len(self._classes)))

@@ -20,36 +20,21 @@ from cardiokit.recipes.recipe import Budget
 
 _AAMI = Case("five AAMI classes", "mitdb", "", DataOptions(task="aami"))
 _NINE = Case("nine beat types", "mitdb", "", DataOptions(task="nine-beats"))
-# Accuracies for (five classes, nine types).
-_WHOLE = (0.9896, 0.9840)
-_UNSELECTED = {
-    "svm": (0.8776, 0.8558),
-    "knn": (0.8578, 0.8986),
-    "forest": (0.9357, 0.9308),
-    "cnn": (0.8503, 0.8872),
-    "autoencoder": (0.9896, 0.9676),
-}
-_SELECTED = {
-    "svm": (0.9089, 0.8614),
-    "knn": (0.8876, 0.9099),
-    "forest": (0.9640, 0.9503),
-    "cnn": (0.8056, 0.8150),
-}
-_SELECTORS = {"pso": (0.9238, 0.9421), "abc": (0.9371, 0.9249), "firefly": (0.9628, 0.9561)}
-_FOLDS = {3: (0.9607, 0.9576), 8: (0.9741, 0.9677), 10: (0.9570, 0.9485)}
+_RIVALS = ("svm", "knn", "forest", "cnn")
 _SECONDS = {"pso": 23.52, "abc": 22.30, "firefly": 19.22, "levy-firefly": 18.23}
+_SELECTORS_TABLE = "Tables 3 and 5"
 
 
-def _others(k: int, case: Case) -> Iterator[Experiment]:
-    for name, figures in _UNSELECTED.items():
-        settings = {"classifier": name, "selector": "none"}
-        yield Experiment("Tables 2 and 4", f"{name} without selection", case, settings, figures[k])
-    for name, figures in _SELECTED.items():
-        yield Experiment("Tables 2 and 4", name, case, {"classifier": name}, figures[k])
-    for name, figures in _SELECTORS.items():
-        yield Experiment("Tables 3 and 5", name, case, {"selector": name}, figures[k])
-    for folds, figures in _FOLDS.items():
-        yield Experiment("Table 6", f"{folds} folds", case, {"folds": folds}, figures[k])
+def _others(case: Case) -> Iterator[Experiment]:
+    for name in (*_RIVALS, "autoencoder"):
+        settings: dict[str, object] = {"classifier": name, "selector": "none"}
+        yield Experiment("Tables 2 and 4", f"{name} without selection", case, settings)
+    for name in _RIVALS:
+        yield Experiment("Tables 2 and 4", name, case, {"classifier": name, "confirm": False})
+    for name in _SECONDS:
+        yield Experiment(_SELECTORS_TABLE, name, case, {"selector": name, "confirm": False})
+    for folds in (3, 8, 10):
+        yield Experiment("Table 6", f"{folds} folds", case, {"folds": folds})
 
 
 def two_proportion_p(first: Run, second: Run) -> float:
@@ -65,7 +50,7 @@ def _extras(outcomes: Sequence[ExperimentRuns], cohort: Cohort) -> list[Listing]
     by_selector = {
         outcome.paper["settings"]["selector"]: outcome
         for outcome in outcomes
-        if outcome.experiment.case == _AAMI and set(outcome.experiment.settings) <= {"selector"}
+        if outcome.experiment.case == _AAMI and outcome.experiment.table == _SELECTORS_TABLE
     }
     times = [
         [name, f"{published:.2f}", by_selector[name].paper["step_seconds"]["select"]]
@@ -89,16 +74,15 @@ def _extras(outcomes: Sequence[ExperimentRuns], cohort: Cohort) -> list[Listing]
 
 
 def paper(budget: Budget) -> Paper:
-    cases = list(enumerate((_AAMI, _NINE)))
+    cases = _AAMI, _NINE
     return Paper(
-        headline=[
-            Experiment("Tables 2 and 4", "IFOA and autoencoder", case, {}, _WHOLE[k])
-            for k, case in cases
-        ],
-        others=[experiment for k, case in cases for experiment in _others(k, case)],
+        headline=[Experiment("Tables 2 and 4", "IFOA and autoencoder", case) for case in cases],
+        others=[experiment for case in cases for experiment in _others(case)],
+        memorising={"selector": "none", "patience": 0, "epochs": 30},
         notes=(
             "The paper does not name its nine beat types; the nine commonest are used.",
             "Its headline is the best of four fold counts, and it mentions no split by patient.",
+            "Where selectors or rival classifiers are compared, the selection is always used.",
         ),
         quoted={
             "Manta ray foraging and SVM": 0.9826,

@@ -22,7 +22,7 @@ _MINUTES = Case("MIT-BIH minutes", "mitdb")
 _COMPONENTS, _TRAINING = (15, 20, 25, 30), (40, 50, 60, 70, 80)
 _CLASSIFIERS = ("rbm-rnn", "mlp", "forest", "svm", "knn")
 _MACHINES = {"RBM alone": "none", "RBM and PCA": "pca"}
-_SUMMARISED = ("accuracy", "mcc", "threat_score", "informedness", "false_omission_rate")
+_SUMMARISED = ("accuracy", "informedness", "false_omission_rate", "npv", "mcc", "threat_score")
 _SHARES_TABLE = "Figures 2 to 5: components and training share"
 _MACHINES_TABLE = "Tables 4 to 8: the Boltzmann machine alone"
 _experiment = partial(Experiment, case=_MINUTES, metric="mcc")
@@ -39,7 +39,6 @@ def _others() -> Iterator[Experiment]:
                 "Tables 1 to 3",
                 f"reducer {reducer}, {percent}% training",
                 settings={"reducer": reducer, **_trained_on(percent)},
-                published=0.8086 if percent == 60 else None,
             )
     for name, components, percent in product(_CLASSIFIERS, _COMPONENTS, _TRAINING):
         settings = {"classifier": name, "components": components, **_trained_on(percent)}
@@ -68,13 +67,28 @@ def _extras(outcomes: Sequence[ExperimentRuns], cohort: Cohort) -> list[Listing]
         rows.append([TITLES[metric], method, protocol, *ends, *spread])
     header = ("Metric", "Method", "Protocol", "Best", "Worst", "Mean", "Median", "SD")
     caption = "Published for the recipe: median threat score 0.9414, worst omission rate 0.1758."
-    return [Listing("Tables 4 to 8: over the training shares", header, rows, caption)]
+    summary = Listing("Tables 4 to 8: over the training shares", header, rows, caption)
+    return [summary, *_figures([o for o in outcomes if o.experiment.table == _SHARES_TABLE])]
+
+
+def _figures(swept: Sequence[ExperimentRuns]) -> Iterator[Listing]:
+    """Each metric against the training share, under the paper's protocol."""
+    for (number, components), metric in product(enumerate(_COMPONENTS, 2), _SUMMARISED):
+        runs = [o.paper for o in swept if o.paper["settings"]["components"] == components]
+        points = [
+            (settings["classifier"], 100 * (1 - settings["test_share"]), value(run, metric))
+            for run in runs
+            for settings in [run["settings"]]
+        ]
+        title = f"Figure {number}: {TITLES[metric]}, {components} components (leaky)"
+        yield Listing(title, ("Classifier", "Training share, %", TITLES[metric]), points, "", True)
 
 
 def paper(budget: Budget) -> Paper:
     label = "reducer mkpca, 60% training"
     return Paper(
-        headline=[_experiment("Tables 1 to 3", label, settings=_trained_on(60), published=0.8887)],
+        headline=[_experiment("Tables 1 to 3", label, settings=_trained_on(60))],
+        memorising={"patience": 0, "epochs": 300},
         others=list(_others()),
         notes=(
             "The paper defines neither its samples nor its labels. Here a sample is a minute, "

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from functools import partial
+from itertools import product
 
 from cardiokit.core.cohort import Cohort
 from cardiokit.core.options import DataOptions
+from cardiokit.evaluation.metrics import TITLES
 from cardiokit.evaluation.pulse_statistics import pulse_statistics
 from cardiokit.evaluation.reproduction.experiments import (
     Case,
@@ -13,54 +15,62 @@ from cardiokit.evaluation.reproduction.experiments import (
     ExperimentRuns,
     Listing,
     Paper,
+    published,
+    published_rows,
 )
-from cardiokit.recipes.ppg_classifiers import CLASSIFIERS, REDUCERS
+from cardiokit.recipes.ppg_classifiers import REDUCERS
 from cardiokit.recipes.recipe import Budget, Plan
 
+_RECIPE = "ppg-classifiers"
 _CASE = Case("liu2022, any arrhythmia", "liu2022", "", DataOptions(task="arrhythmia"))
 _WHOLE_GRID = {"reducer": "all", "classifier": "all"}
-# Table 7's accuracies in percent: a row for each classifier, a column for each reducer.
-_PUBLISHED = (
-    (81.11, 84.265, 87.45, 80.36, 86.655),
-    (83.335, 82.225, 86.95, 89.715, 88.35),
-    (77.38, 83.575, 84.015, 80.065, 79.035),
-    (90.66, 86.79, 88.935, 92.19, 95.12),
-    (87.83, 89.845, 80.21, 90.63, 81.63),
-    (80.39, 94.145, 81.74, 78.275, 91.7),
-    (98.31, 97.79, 91.805, 96.095, 95.315),
-    (95.445, 88.38, 95.575, 89.0, 93.76),
-    (83.525, 79.22, 81.14, 82.84, 78.7),
-    (89.26, 84.765, 85.025, 86.09, 87.275),
-    (93.23, 92.125, 84.115, 94.99, 83.615),
-    (83.095, 92.585, 82.675, 89.85, 82.215),
+_ARBITRARY = Case(
+    "CapnoBase, coin-toss labels", "capnobase", "", DataOptions(task="coin-toss"), True
 )
-_DETAILS = {
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-    "error_rate": "Error rate",
-    "performance_index": "PI",
-    "good_detection_rate": "GDR",
-}
+_HYPERTENSION = Case("PPG-BP, hypertension", "ppg-bp", optional=True)
+_BY_PATIENT = "One label a patient"
+_METRICS = (
+    *("accuracy", "sensitivity", "specificity"),
+    *("error_rate", "performance_index", "good_detection_rate"),
+)
+
+
+def _others() -> Iterator[Experiment]:
+    yield Experiment("Table 7", "each second alone", _CASE, {"epoch_s": 0})
+    yield Experiment(_BY_PATIENT, "Hilbert with harmony search", _HYPERTENSION)
+    lengths: dict[str, dict[str, object]] = {
+        "each second alone": {"epoch_s": 0},
+        "epochs of 30 s": {},
+        "epochs of 60 s": {"epoch_s": 60},
+        "unbroken segments of 30 s": {"epoch_s": 0, "segment_s": 30},
+    }
+    for (label, settings), name in product(lengths.items(), ("harmony", "sdc")):
+        yield Experiment(
+            _BY_PATIENT, f"{name}, {label}", _ARBITRARY, settings | {"classifier": name}
+        )
+    yield Experiment("Table 7", "the pair chosen inside the folds", _CASE, _WHOLE_GRID)
 
 
 def _grid_listings(grid: ExperimentRuns) -> Iterator[Listing]:
-    accuracies, details = [], []
+    figures, errors, times = [], [], []
+    orders = {row["classifier"]: row for row in published_rows("ppg-classifiers-orders")}
     for leaky, honest in zip(grid.paper["grid"], grid.patients["grid"], strict=True):
         reducer, classifier = pair = leaky["reducer"], leaky["classifier"]
-        published = _PUBLISHED[list(CLASSIFIERS).index(classifier)][REDUCERS.index(reducer)] / 100
-        ours = (leaky["per_segment"], honest["per_segment"], honest["metrics"])
-        accuracies.append([*pair, published, *(each["accuracy"] for each in ours)])
-        figures = leaky["per_segment"]
-        counts = [round(count) for row in figures["confusion"] for count in row]
-        scores = [*(figures[name] for name in _DETAILS), *figures["class_mse"]]
-        details.append([*pair, *scores, *counts, leaky["fit_seconds"]])
+        theirs, ours = published(_RECIPE, _CASE, " with ".join(pair)), leaky["per_segment"]
+        figures += [
+            [*pair, TITLES[name], theirs.get(name), ours[name], honest["metrics"][name]]
+            for name in _METRICS
+        ]
+        counts = [round(count) for row in ours["confusion"] for count in row]
+        errors.append([*pair, *ours["class_mse"], *counts])
+        times.append([*pair, orders[classifier][reducer], leaky["fit_seconds"]])
     names, classes = ("Reducer", "Classifier"), grid.paper["classes"]
-    sides = ("Paper's protocol (leaky)", "New patients, by segment", "New patients, by recording")
-    yield Listing("Table 7: accuracy of every pair", (*names, "Published", *sides), accuracies)
-    errors = [f"MSE, {name}" for name in classes]
+    sides = ("Metric", "Published", "Paper's protocol (leaky)", "New patients")
+    yield Listing("Tables 6 and 7: every pair", (*names, *sides), figures)
     cells = [f"{truth} called {called}" for truth in classes for called in classes]
-    header = (*names, *_DETAILS.values(), *errors, *cells, "Seconds to fit")
-    yield Listing("Tables 3, 5, 6 and 9, under the paper's protocol (leaky)", header, details)
+    header = (*names, *(f"MSE, {name}" for name in classes), *cells)
+    yield Listing("Tables 3 and 5, under the paper's protocol (leaky)", header, errors)
+    yield Listing("Table 9: cost", (*names, "Published order", "Our seconds to fit"), times)
 
 
 def _extras(budget: Budget, outcomes: Sequence[ExperimentRuns], cohort: Cohort) -> list[Listing]:
@@ -87,14 +97,15 @@ def _extras(budget: Budget, outcomes: Sequence[ExperimentRuns], cohort: Cohort) 
 
 def paper(budget: Budget) -> Paper:
     return Paper(
-        headline=[Experiment("Table 7", "Hilbert with harmony search", _CASE, {}, 0.9831)],
-        others=[Experiment("Table 7", "the pair chosen inside the folds", _CASE, _WHOLE_GRID)],
+        headline=[Experiment("Table 7", "Hilbert with harmony search", _CASE)],
+        others=list(_others()),
+        memorising={"classifier": "sdc"},
         notes=(
             "The paper's labels are not public: its data, CapnoBase, hold no cardiovascular "
             "diagnosis. These runs tell arrhythmia from sinus rhythm in liu2022 instead, so they "
             "test the method and cannot confirm the published figures.",
-            "The paper's protocol splits a recording's one-second segments among the folds; new "
-            "patients are scored by whole recording. "
+            "The paper gives each patient one label, and splits a patient's signal among the "
+            "folds. The coin-toss labels show what that scores when there is nothing to learn. "
             "In the grid, each fold fits its own swarm reducers under both protocols.",
             "Table 7's accuracy equals 100 minus half the error rate, so a coin would score 75%.",
         ),

@@ -25,11 +25,11 @@ def mode_features(beats: Floats, n_trials: int = 20) -> Floats:
     return component_features(components).reshape(len(beats), len(MODE_COLUMNS))
 
 
-def component_features(x: Floats) -> Floats:
+def component_features(x: Floats, level: Floats | None = None) -> Floats:
     """`COMPONENT_COLUMNS` along the last axis; the ratios are NaN for a constant.
 
     Activity, mobility and complexity are Hjorth's (1970), and the energy operator is Teager's
-    (Kaiser, 1990). Crossings are of the mean, per sample.
+    (Kaiser, 1990). Crossings are per sample, of `level` or else of the mean.
     """
     slope = np.diff(x)
     activity, slope_activity = x.var(axis=-1), slope.var(axis=-1)
@@ -39,7 +39,7 @@ def component_features(x: Floats) -> Floats:
     squares = x * x
     figures = [
         np.sqrt(activity),
-        np.diff(x > x.mean(axis=-1, keepdims=True)).mean(axis=-1),
+        np.diff(x > (x.mean(axis=-1, keepdims=True) if level is None else level)).mean(axis=-1),
         np.abs(slope).mean(axis=-1),
         activity,
         mobility,

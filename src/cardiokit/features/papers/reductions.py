@@ -21,6 +21,13 @@ def halved(n_columns: int) -> int:
     return (n_columns + 1) // 2
 
 
+def reduced(name: str | None, rows: Floats, duration_s: float) -> Floats:
+    """The rows after the reducer "hilbert" or "regression", or as they are with None."""
+    if name == "regression":
+        return harmonic_regression(rows, duration_s)
+    return hilbert_envelope(rows) if name else rows
+
+
 def hilbert_envelope(rows: Floats) -> Floats:
     """The magnitude of the analytic signal, averaged over adjacent pairs."""
     envelope = np.abs(hilbert(rows, axis=1))

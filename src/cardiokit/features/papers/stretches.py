@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cardiokit.core.arrays import Floats
+from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.recording import Recording
 from cardiokit.core.spans import covered
 from cardiokit.signal.filters import resample
@@ -41,13 +41,10 @@ def describe_stretches(
         own = np.flatnonzero((anchors >= piece.start) & (anchors < piece.stop))
         if not len(own):
             return
-        x, dead = bridge(piece.x, rate_hz)
-        height = _typical_height(piece.x, rate_hz)
-        if not height > 0:
+        if not (standard := standard_ecg(piece.x, rate_hz)):
             return
-        x = (x if rate_hz == RATE_HZ else resample(x, rate_hz, RATE_HZ)) / height
-        starts, stops = np.rint(edges[:, own] - piece.first)
-        own = own[covered(dead, starts, stops) < _MOST_DEAD * (stops - starts)]
+        x, dead = standard
+        own = own[mostly_alive(dead, *np.rint(edges[:, own] - piece.first))]
         for length in np.unique(lengths[own][lengths[own] > 0]):
             alike = own[lengths[own] == length]
             n_at_once = max(_SAMPLES_AT_ONCE // length, 1)
@@ -57,6 +54,23 @@ def describe_stretches(
 
     map_pieces(recording, in_piece, margin_s=duration_s.max(initial=0) + _BLOCK_S)
     return values
+
+
+def standard_ecg(x: Floats, rate_hz: float) -> tuple[Floats, Ints] | None:
+    """`x` at `RATE_HZ` in units of its typical QRS height, and its dead spans at its own rate.
+
+    None if it has no signal.
+    """
+    height = _typical_height(x, rate_hz)
+    if not height > 0:
+        return None
+    x, dead = bridge(x, rate_hz)
+    return (x if rate_hz == RATE_HZ else resample(x, rate_hz, RATE_HZ)) / height, dead
+
+
+def mostly_alive(dead: Ints, starts: Floats, stops: Floats) -> Bools:
+    """Which stretches are under a fifth gap, flat line or saturation."""
+    return covered(dead, starts, stops) < _MOST_DEAD * (stops - starts)
 
 
 def _typical_height(x: Floats, rate_hz: float) -> float:

@@ -26,6 +26,7 @@ from cardiokit.io.cohorts.tasks import choose_task
 from cardiokit.io.tables.cells import as_numbers, as_text, find_column
 from cardiokit.io.tables.reading import read_table
 
+_COIN_TOSS = "coin-toss"
 _LIU_TASKS = ("rhythm", "af", "arrhythmia")
 _LIU_REPOSITORY = "https://github.com/zdzdliu/PPGArrhythmiaDetection"
 _LIU_COMMIT = "f663225f7b866ba780c249e356de936a8e06d25b"
@@ -38,6 +39,8 @@ def _capnobase_files(folder: Path) -> list[Path]:
 
 
 def _read_capnobase(folder: Path, options: DataOptions, tasks: Sequence[str]) -> Cohort:
+    if options.labels is None and options.task == _COIN_TOSS:
+        return _tossed(sorted(_capnobase_files(folder)))
     if options.labels is None:
         raise CardiokitError(
             "CapnoBase holds no cardiovascular diagnosis, so there is nothing to classify. "
@@ -48,6 +51,18 @@ def _read_capnobase(folder: Path, options: DataOptions, tasks: Sequence[str]) ->
     cohort = read_folder(folder, replace(options, kind=kind), tasks)
     partial = partial_copy("capnobase", len(_capnobase_files(folder)), 42, "cases")
     return replace(cohort, findings=(*partial, *cohort.findings))
+
+
+def _tossed(files: list[Path]) -> Cohort:
+    """Half the cases at random are "heads". Any score above chance is then a leak."""
+    sides = np.random.default_rng(0).permutation(np.resize(["heads", "tails"], len(files)))
+    members = [
+        Member.whole(recording.name, recording, recording.name, side)
+        for recording, side in zip(
+            open_recordings(files, DataOptions(kind="ppg")), sides, strict=True
+        )
+    ]
+    return assemble("capnobase", members, _COIN_TOSS, [], positive="heads")
 
 
 def _own_task(name: str, options: DataOptions, tasks: Sequence[str], own: Sequence[str]) -> str:

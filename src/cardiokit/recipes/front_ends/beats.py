@@ -6,7 +6,7 @@ from cardiokit.core.arrays import Floats
 from cardiokit.core.beats import Beats
 from cardiokit.core.cohort import Excerpts
 from cardiokit.features.beats.table import MARGIN_S, describe_beats
-from cardiokit.recipes.front_ends.front_end import FrontEnd, Rows
+from cardiokit.recipes.front_ends.front_end import FrontEnd, Rows, all_beats
 from cardiokit.signal.cleaning import Cleaned
 from cardiokit.signal.detection import find_dead_spans
 from cardiokit.signal.pieces import Piece, map_pieces
@@ -15,10 +15,7 @@ from cardiokit.signal.pieces import Piece, map_pieces
 def extract(excerpts: Excerpts) -> Rows:
     """A row for each beat: the features that the shipped classifier uses."""
     recording = excerpts.recording
-    context = excerpts.start if excerpts.context is None else excerpts.context
-    positions = np.clip(excerpts.start, 0, recording.n_samples - 1)
-    samples = np.union1d(np.clip(context, 0, recording.n_samples - 1), positions)
-
+    samples, places = all_beats(excerpts)
     beats = Beats(samples, find_dead_spans(recording), recording.rate_hz)
 
     def in_piece(piece: Piece) -> tuple[list[str], Floats] | None:
@@ -32,7 +29,7 @@ def extract(excerpts: Excerpts) -> Rows:
     names, rows = zip(
         *filter(None, map_pieces(recording, in_piece, margin_s=MARGIN_S)), strict=True
     )
-    return Rows(np.concatenate(rows)[np.searchsorted(samples, positions)], names[0])
+    return Rows(np.concatenate(rows)[places], names[0])
 
 
 VERSIONS = {1: FrontEnd(extract)}

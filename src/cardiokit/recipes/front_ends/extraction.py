@@ -38,6 +38,7 @@ class Extraction:
         if isinstance(cohort.samples, pd.DataFrame):
             return cls.of_table(cohort)
         name = recipe.front_ends.get(cohort.kind, _DEFAULTS[cohort.kind])
+        name = name if isinstance(name, str) else name(plan)
         version, front_end = max(_versions(name).items())
         return cls(name, version, front_end.options(plan))
 

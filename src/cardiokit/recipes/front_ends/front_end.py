@@ -4,7 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cardiokit.core.arrays import Floats, Ints
+from cardiokit.core.cohort import Excerpts
 from cardiokit.recipes.recipe import Plan
 
 
@@ -30,3 +33,12 @@ class FrontEnd:
 
     extract: Callable[..., Rows]
     options: Callable[[Plan], dict[str, Any]] = lambda plan: {}
+
+
+def all_beats(excerpts: Excerpts) -> tuple[Ints, Ints]:
+    """The positions of every beat in the recording, and each sample's place among them."""
+    last = excerpts.recording.n_samples - 1
+    positions = np.clip(excerpts.start, 0, last)
+    context = positions if excerpts.context is None else np.clip(excerpts.context, 0, last)
+    samples = np.union1d(context, positions)
+    return samples, np.searchsorted(samples, positions)

@@ -31,12 +31,8 @@ def _extract(
     def features(x: Floats, rate_hz: float) -> Floats:
         rows = pulse_segments(x, rate_hz, length, aligned, ica)
         if not len(rows):
-            rows = np.full((1, width), np.nan)
-        elif reducer == "hilbert":
-            rows = reductions.hilbert_envelope(rows)
-        elif reducer == "regression":
-            rows = reductions.harmonic_regression(rows, length / SEGMENT_RATE_HZ)
-        return rows.astype(np.float32)
+            return np.full((1, width), np.nan, np.float32)
+        return reductions.reduced(reducer, rows, length / SEGMENT_RATE_HZ).astype(np.float32)
 
     return rows_of_each(excerpts, features, [f"{reducer or 'sample'}_{k}" for k in range(width)])
 
