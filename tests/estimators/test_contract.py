@@ -17,6 +17,10 @@ from cardiokit.models.codec import decode, encode
 REQUIRED = {
     "PairGridClassifier": lambda: ({"none": None}, {"lda": estimators.BayesianLDAClassifier()}),
     "SwarmSearchCV": lambda: (estimators.LogisticClassifier(), {"C": (0.1, 10.0, "log")}),
+    "ConfirmedSelector": lambda: (
+        [estimators.InformationGainSelector()],
+        estimators.LogisticClassifier(),
+    ),
     "BlendClassifier": lambda: ([estimators.BoostingClassifier(n) for n in (5, 20)],),
 }
 SMALLER = {"population": 4, "iterations": 2, "n_trees": 10, "n_rounds": 20}

@@ -25,6 +25,13 @@ RECIPES = {
     "ecg": ("logistic", "mkpca-rbm-rnn"),
     "ppg": ("logistic", "auto", "ppg-classifiers"),
 }
+#: The recipes whose steps or features have changed since then, stored again as they are now.
+REVISED = {
+    "table": ("bmo-clstm-pdo", "iooa-crso-cnn"),
+    "beats": ("ifoa-autoencoder",),
+    "ecg": ("mkpca-rbm-rnn",),
+    "ppg": ("ppg-classifiers",),
+}
 
 
 def probabilities(model_file):
@@ -69,9 +76,9 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             options = training_data(kind, Path(folder))
             options |= {"budget": "quick", "evaluate": False, "include_rows": True}
-            for recipe in recipes:
-                if not (path := STORED / f"{kind}.{recipe}.v{FORMAT_VERSION}.cardiokit").exists():
-                    cardiokit.train(out=path, recipe=recipe, **options)
+            for name in (*recipes, *(f"{recipe}.revised" for recipe in REVISED[kind])):
+                if not (path := STORED / f"{kind}.{name}.v{FORMAT_VERSION}.cardiokit").exists():
+                    cardiokit.train(out=path, recipe=name.split(".")[0], **options)
                     probabilities(path).to_csv(path.with_suffix(".csv"), index=False)
 
 

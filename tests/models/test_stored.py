@@ -6,7 +6,7 @@ import pytest
 
 import cardiokit
 from cardiokit.models.model_file import FORMAT_VERSION
-from tests.models.store import RECIPES, STORED, probabilities
+from tests.models.store import RECIPES, REVISED, STORED, probabilities
 
 FILES = sorted(STORED.glob("*.cardiokit"))
 
@@ -22,7 +22,7 @@ def test_a_stored_model_keeps_its_predictions(path):
 
 def test_the_current_format_is_stored_for_every_recipe_and_front_end():
     current = list(STORED.glob(f"*.v{FORMAT_VERSION}.cardiokit"))
-    assert len(current) == sum(map(len, RECIPES.values()))
+    assert len(current) == sum(map(len, [*RECIPES.values(), *REVISED.values()]))
     front_ends = {cardiokit.load_model(path).front_end.name for path in current}
     signals = {"beats", "beat_modes", "strips", "minutes", "pulses", "pulse_trains"}
-    assert front_ends == {"table", "pulse_segments", *signals}
+    assert front_ends == {"table", "pulse_segments", "pulse_epochs", *signals}

@@ -27,14 +27,18 @@ def blobs(seed):
 @pytest.mark.parametrize(
     ("name", "given", "expected"),
     [
-        (IFOA, {}, "SwarmFeatureSelector AutoencoderClassifier"),
+        (IFOA, {}, "ConfirmedSelector AutoencoderClassifier"),
         (IFOA, {"selector": "none", "classifier": "knn"}, "NeighborsClassifier"),
-        (MKPCA, {}, "MultipleKernelPCA Standardiser GaussianRBM RNNClassifier"),
-        (MKPCA, {"reducer": "none", "classifier": "rbm"}, "RBMClassifier"),
+        (
+            MKPCA,
+            {},
+            "RelevanceScaler MultipleKernelPCA Standardiser GaussianRBM Standardiser RNNClassifier",
+        ),
+        (MKPCA, {"reducer": "none", "classifier": "rbm"}, "RelevanceScaler RBMClassifier"),
         (
             MKPCA,
             {"reducer": "pca", "classifier": "rbm", "components": 3},
-            "PrincipalComponents Standardiser RBMClassifier",
+            "RelevanceScaler PrincipalComponents Standardiser RBMClassifier",
         ),
     ],
 )
@@ -46,7 +50,9 @@ def test_settings_choose_steps_that_learn(name, given, expected):
 
 
 def test_only_classes_over_the_cap_lose_training_beats():
-    steps, plan = planned(IFOA, "beats", selector="none", classifier="logistic")
+    steps, plan = planned(
+        IFOA, "beats", selector="none", classifier="logistic", beats_per_class=200
+    )
     assert fit_pipeline(steps, blobs(0), plan)[1].n_removed == 450 - 200
     assert "cap" not in dict(planned(IFOA, "beats", "paper")[0])
 
