@@ -12,6 +12,7 @@ from cardiokit.analysis.ecg_piece import Networks, read_piece
 from cardiokit.analysis.families import BeatGroups, beat_types, group_beats
 from cardiokit.analysis.pulse_types import premature_pulses
 from cardiokit.analysis.rate_check import doubt_rate
+from cardiokit.analysis.waves import PieceWaves, read_waves, typical_beats
 from cardiokit.core.annotations import Annotations
 from cardiokit.core.arrays import Floats, Ints, Texts
 from cardiokit.core.beats import Beats
@@ -36,6 +37,7 @@ class _Own(NamedTuple):
     rhythms: dict[str, Ints]
     doubtful: dict[str, Ints]
     judged: bool  # for atrial fibrillation
+    waves: PieceWaves
 
 
 def detect(leads: Leads, networks: Networks = _SHIPPED) -> Annotations:
@@ -69,21 +71,27 @@ def _in_ecg(leads: Leads, networks: Networks) -> Annotations:
     if not any(piece.judged for piece in pieces):
         del rhythms["af"]
     doubtful = _joined([piece.doubtful for piece in pieces])
-    return Annotations("ecg", leads.main.n_samples, beats, labels, rhythms, doubtful, types)
+    found = Annotations("ecg", leads.main.n_samples, beats, labels, rhythms, doubtful, types)
+    waves = [piece.waves for piece in pieces]
+    boundaries_ms = np.concatenate([each.boundaries_ms for each in waves])[kept]
+    return replace(found, boundaries_ms=boundaries_ms, typical=typical_beats(waves, leads))
 
 
 def _in_piece(leads: Leads, networks: Networks, piece: Piece) -> _Own:
     others = (lead.read(piece.first, piece.first + len(piece.x)) for lead in leads.recordings[1:])
-    found = read_piece([Cleaned(x, leads.main.rate_hz) for x in (piece.x, *others)], networks)
+    cleans = [Cleaned(x, leads.main.rate_hz) for x in (piece.x, *others)]
+    found = read_piece(cleans, networks)
     beats, own = own_beats(piece, found.beats)
     labels, probabilities = found.labels[own], found.chances[own, :NO_BEAT]
     probabilities[:, -1] += found.chances[own, NO_BEAT]  # Q is paced or unknown
     groups = group_beats(found.shapes, np.flatnonzero(found.real)[own], labels)
+    waves = read_waves(cleans, found, own, piece.first)
+    found.rhythms["av_block"], found.doubtful["av_block"] = waves.block
     rhythms, doubtful = (
         {k: piece.own(v) for k, v in spans.items()} for spans in (found.rhythms, found.doubtful)
     )
     judged = len(piece.own(found.judged)) > 0
-    return _Own(beats, labels, probabilities, groups, rhythms, doubtful, judged)
+    return _Own(beats, labels, probabilities, groups, rhythms, doubtful, judged, waves)
 
 
 def _joined(pieces: list[dict[str, Ints]]) -> dict[str, Ints]:

@@ -53,6 +53,7 @@ class EcgPiece(NamedTuple):
     judged: Ints
     shapes: LeadRows | None  # of one lead, for the families
     real: Bools  # which of the beats behind `shapes` were kept
+    unusable: list[Ints]  # of each lead
 
 
 def read_piece(cleans: Sequence[Cleaned], networks: Networks) -> EcgPiece:
@@ -73,10 +74,11 @@ def read_piece(cleans: Sequence[Cleaned], networks: Networks) -> EcgPiece:
     rhythms = dict.fromkeys(("af", "atrial_flutter", "paced"), NO_SPANS)
     doubtful = rhythms | {"vf": fast.vf[fast.mean_log_odds(fast.vf) < _CLEAR], "vt": NO_SPANS}
     rhythms |= {"vf": fast.vf, "vt": fast.vt, "asystole": asystole}
+    lost = [lead.unusable for lead in leads]
     if not (shown := best_rows(cleans, leads, beats)):
         beats = _without(beats, np.ones(len(beats.samples), bool), NO_SPANS)
         nothing = np.empty(0, "U1"), np.empty((0, beat_network.N_CLASSES), np.float32)
-        return EcgPiece(beats, *nothing, rhythms, doubtful, NO_SPANS, None, np.empty(0, bool))
+        return EcgPiece(beats, *nothing, rhythms, doubtful, NO_SPANS, None, np.empty(0, bool), lost)
 
     scores = score_beats(shown, networks.beats)
     fast = fast._replace(vt=confirmed_vt(fast, beats, scores.chances))
@@ -92,7 +94,7 @@ def read_piece(cleans: Sequence[Cleaned], networks: Networks) -> EcgPiece:
     labels, rhythms["paced"] = label_beats(chances, beats, within(beats.samples, af.spans), fast)
     vt = merge_spans(fast.vt, fast_runs(beats, labels)[1])
     doubtful |= {"vt": vt[fast.mean_log_odds(vt) < 0], "af": af.doubtful}
-    return EcgPiece(beats, labels, chances, rhythms, doubtful, af.judged, shown[0], real)
+    return EcgPiece(beats, labels, chances, rhythms, doubtful, af.judged, shown[0], real, lost)
 
 
 def _without(beats: Beats, dropped: Bools, unusable: Ints) -> Beats:

@@ -1,15 +1,20 @@
 """An analysis as `beats.csv` and as WFDB annotations."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from cardiokit.analysis.result import Analysis
-from cardiokit.core.arrays import Floats
+from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.beats import BEAT_CLASSES
+from cardiokit.core.jit import kernel
+from cardiokit.core.waves import TIME_COLUMNS, in_seconds, no_boundaries
 from cardiokit.io.formats.wfdb_marks import write_annotations
 
 _ROWS_AT_ONCE = 20_000
+_DECIMALS, _WIDEST = 4, 16  # of a time in seconds: its decimals, and all its characters
+_ZERO, _POINT, _COMMA, _NEW_LINE = b"0.,\n"
 #: The symbol, note and subtype that open an episode, and those that close it.
 _MARKS = {
     "vf": (("[", "", 0), ("]", "", 0)),
@@ -26,6 +31,10 @@ def write_beats(analysis: Analysis, path: Path) -> None:
     header = ["time_s", "label", "sample", "interval_ms", "normal_interval"]
     if analysis.types is not None:
         header += [f"p_{name}" for name in BEAT_CLASSES]
+    boundaries_ms = analysis.annotations.boundaries_ms
+    if boundaries_ms is None:
+        boundaries_ms = no_boundaries(len(samples))
+    header += TIME_COLUMNS
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(header) + "\n")
         for first in range(0, len(samples), _ROWS_AT_ONCE):
@@ -39,6 +48,7 @@ def write_beats(analysis: Analysis, path: Path) -> None:
             ]
             if analysis.types is not None:
                 columns += [_cells(p, 3) for p in analysis.types.probabilities[rows].T]
+            columns.append(_times(in_seconds(time_s[rows], boundaries_ms[rows])[1:]))
             file.write("\n".join(map(",".join, zip(*columns, strict=True))) + "\n")
 
 
@@ -68,3 +78,29 @@ def _cells(values: Floats, decimals: int) -> list[str]:
     distinct, which = np.unique(values.round(decimals), return_inverse=True)
     texts = [f"{value:.{decimals}f}" if value == value else "" for value in distinct.tolist()]
     return np.array(texts, object)[which].tolist()
+
+
+def _times(columns: Sequence[Floats]) -> list[str]:
+    """Each row of times as cells of a CSV, with NaN empty. Python would take ten times as long."""
+    ticks = np.rint(np.column_stack(columns).clip(min=0) * 10**_DECIMALS)
+    text = np.empty(ticks.size * _WIDEST, np.uint8)
+    first = _write_backwards(np.nan_to_num(ticks, nan=-1).astype(np.int64), text)
+    return text[first:].tobytes().decode().splitlines()
+
+
+@kernel
+def _write_backwards(ticks: Ints, text: Ints) -> int:
+    """Fill `text` from its end with rows of decimals, leaving negative ones empty."""
+    at = len(text)
+    for row in range(len(ticks) - 1, -1, -1):
+        for column in range(ticks.shape[1] - 1, -1, -1):
+            at -= 1
+            text[at] = _NEW_LINE if column == ticks.shape[1] - 1 else _COMMA
+            rest, place = ticks[row, column], 0
+            while rest > 0 or (rest == 0 and place <= _DECIMALS + 1):
+                at, place = at - 1, place + 1
+                if place == _DECIMALS + 1:
+                    text[at] = _POINT
+                else:
+                    text[at], rest = _ZERO + rest % 10, rest // 10
+    return at

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from cardiokit.analysis.amplitudes import AXES, INDICES
 from cardiokit.analysis.episodes import FAST_BPM, SLOW_BPM, Episode
+from cardiokit.analysis.intervals import INTERVALS
 from cardiokit.analysis.result import Analysis
 from cardiokit.core.findings import Finding, GradedFinding
 
@@ -11,6 +13,7 @@ TITLES = {
     "vf": "Ventricular flutter or fibrillation",
     "asystole": "Asystole",
     "vt": "Ventricular tachycardia",
+    "av_block": "AV block of second degree or higher",
     "af": "Atrial fibrillation",
     "atrial_flutter": "Atrial flutter",
     "pause": "Pause",
@@ -29,8 +32,11 @@ TITLES = {
     "unusable": "Unusable signal",
 }
 #: Findings that stand above everything else, the gravest first. A pause must be `LONG_PAUSE_S`.
-ALERTS = ("vf", "asystole", "vt", "implausible_rate", "no_heartbeat", "pause")
+ALERTS = ("vf", "asystole", "vt", "av_block", "implausible_rate", "no_heartbeat", "pause")
 LONG_PAUSE_S = 3.0
+MAIN_MEASUREMENTS = ("pr_ms", "qrs_ms", "qt_ms", "qtc_ms", "qrs_axis_deg")
+_MEASURED = INTERVALS | AXES | INDICES
+_FORMATS = {"ms": "{:.0f} ms", "deg": "{:z.0f}°", "mv": "{:.2f} mV"}
 _ECTOPIC = {"V": "ventricular", "S": "supraventricular"}
 
 
@@ -85,6 +91,15 @@ def headline(analysis: Analysis) -> list[tuple[str, str]]:
     return figures
 
 
+def measured(analysis: Analysis, names: Sequence[str] = MAIN_MEASUREMENTS) -> list[tuple[str, str]]:
+    """Measurements by name, without those that the recording cannot support."""
+    return [
+        (_MEASURED[name], _FORMATS[name.rpartition("_")[2]].format(value))
+        for name in names
+        if (value := analysis.measurements[name]) is not None
+    ]
+
+
 def most_telling(episodes: Sequence[Episode]) -> Episode:
     """Of episodes of one kind, the sure ones first: the run with most beats, else the longest."""
     if episodes[0].kind.endswith("_run"):
@@ -95,7 +110,8 @@ def most_telling(episodes: Sequence[Episode]) -> Episode:
 def title(episode: Episode) -> str:
     """The name of an episode's kind, and whether this one is in doubt."""
     name = TITLES[episode.kind]
-    return f"Possible {name[0].lower()}{name[1:]}" if episode.doubtful else name
+    lowered = name if name[:2].isupper() else name[0].lower() + name[1:]
+    return f"Possible {lowered}" if episode.doubtful else name
 
 
 def describe(analysis: Analysis) -> tuple[GradedFinding, ...]:
@@ -153,7 +169,7 @@ def _sentence(episodes: Sequence[Episode]) -> str:
         often = f"one, at {first}" if len(episodes) == 1 else f"{len(episodes):,}, from {first} on"
         return f"{title(top)}: {often}."
     size = f"{top.beats:,} beats" if kind.endswith("_run") else duration(top.duration_s)
-    if top.rate_bpm and (kind.endswith(("_run", "cardia")) or kind in ("af", "vt")):
+    if top.rate_bpm and (kind.endswith(("_run", "cardia")) or kind in ("af", "vt", "av_block")):
         size += f" at {top.rate_bpm:.0f} bpm"
     longest = f"{size}, from {clock(top.start_s)}"
     if len(episodes) == 1:

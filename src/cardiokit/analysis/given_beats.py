@@ -7,8 +7,9 @@ import numpy as np
 
 from cardiokit.analysis.kinds import KINDS
 from cardiokit.analysis.pulse_types import premature_pulses
+from cardiokit.analysis.waves import drop_p_waves
 from cardiokit.core.annotations import Annotations
-from cardiokit.core.arrays import Floats, Ints, Texts
+from cardiokit.core.arrays import Bools, Floats, Ints, Texts
 from cardiokit.core.beats import Beats
 from cardiokit.core.errors import CardiokitError
 from cardiokit.core.findings import Finding
@@ -21,12 +22,14 @@ from cardiokit.core.spans import (
     subtract_spans,
     total,
 )
+from cardiokit.core.waves import no_boundaries
 from cardiokit.io.beat_sets import BeatSet, read_beat_set
 
 _SAME_BEAT_S = 0.15
 _FEWEST_UNMARKED = 3  # detected beats between two given ones, for that time to be no pause
 # A detected rhythm stays if this label has this share of the given beats in it.
 _BORNE_OUT = {"vt": ("V", 1.0), "paced": ("Q", 0.3)}
+_MISSED_BEATS = 1.25  # given beats for each detected one, from which a block is not borne out
 _SLACK_S = 0.1  # by which rounding may put a beat outside the recording
 
 
@@ -35,7 +38,7 @@ def with_given_beats(found: Annotations, path: Path) -> Annotations:
 
     The file's rhythm marks, if it has any, replace the detected rhythms. Time stays unusable
     unless the file has beats in it. A stretch that the file leaves out, though the heart beats in
-    it, becomes unusable, and is no pause.
+    it, becomes unusable, and is no pause. A table's wave boundaries replace the detected ones.
     """
     rate_hz, n_samples = found.beats.rate_hz, found.n_samples
     given = read_beat_set(path, rate_hz)
@@ -69,12 +72,33 @@ def with_given_beats(found: Annotations, path: Path) -> Annotations:
         spans = rhythms.get(name, NO_SPANS)
         share = counted(spans, samples[labels == label]) / counted(spans, samples).clip(1)
         rhythms[name] = spans[share >= least]
+    if "av_block" in rhythms:  # a beat that the detector missed leaves its P wave not alone
+        spans = subtract_spans(
+            rhythms["av_block"], merge_spans(unusable, rhythms.get("af", NO_SPANS))
+        )
+        n_given, n_found = (counted(spans, each.samples) for each in (beats, found.beats))
+        rhythms["av_block"] = spans[(n_given > 0) & (n_given < _MISSED_BEATS * n_found)]
+    boundaries_ms = _boundaries_ms(found, beats, given, first)
+    if boundaries_ms is not None:
+        drop_p_waves(boundaries_ms, samples, labels, rhythms)
     what = "beats" if given.classes is None else "beats and labels"
     note = Finding("given_beats", f"The {what} come from {path.name}, not from the detector.")
     findings = (*found.findings, note)
-    return replace(
-        found, beats=beats, labels=labels, rhythms=rhythms, types=None, findings=findings
-    )
+    found = replace(found, beats=beats, labels=labels, boundaries_ms=boundaries_ms)
+    return replace(found, rhythms=rhythms, types=None, findings=findings)
+
+
+def _boundaries_ms(found: Annotations, beats: Beats, given: BeatSet, kept: Ints) -> Floats | None:
+    """The file's wave boundaries, or else those of the detected beat at each one's place."""
+    if found.boundaries_ms is None:
+        return None
+    if given.boundaries_s is not None:
+        return np.rint(1000 * (given.boundaries_s[kept] - beats.time_s[:, None])).astype("f4")
+    matched, index = _detected(found, beats)
+    moved_ms = np.rint(1000 * (found.beats.time_s[index] - beats.time_s[matched]))
+    boundaries_ms = no_boundaries(len(matched))
+    boundaries_ms[matched] = found.boundaries_ms[index] + moved_ms[:, None]
+    return boundaries_ms
 
 
 def _between_samples(positions: Floats, found: Beats) -> Floats:
@@ -98,9 +122,15 @@ def _check_fit(given: BeatSet, duration_s: float, path: Path) -> None:
 
 def _detected_labels(found: Annotations, beats: Beats) -> Texts:
     """Each beat takes the label of the detected one at its place, else N if on time, else Q."""
+    labels = np.where(premature_pulses(beats), "Q", "N")
+    matched, index = _detected(found, beats)
+    labels[matched] = found.labels[index]
+    return labels
+
+
+def _detected(found: Annotations, beats: Beats) -> tuple[Bools, Ints]:
+    """Which beats have a detected one at their place, and the indices of those."""
     reach = round(_SAME_BEAT_S * beats.rate_hz)
     around = beats.samples[:, None] + np.array([-reach, reach])
-    labels = np.where(premature_pulses(beats), "Q", "N")
     matched = counted(around, found.beats.samples) > 0
-    labels[matched] = found.labels[np.searchsorted(found.beats.samples, around[matched, 0])]
-    return labels
+    return matched, np.searchsorted(found.beats.samples, around[matched, 0])

@@ -47,10 +47,11 @@ KINDS: Mapping[SignalKind, Kind] = {
         remarks={
             "vf": " No rate includes it. Check the signal: rhythmic artefact can resemble it.",
             "atrial_flutter": " This time also counts as atrial fibrillation.",
+            "av_block": " P waves come on time, and no QRS complex follows them.",
             "asystole": " Check the signal: an electrode that has come off can resemble it.",
         },
-        unexamined="infarction and ischaemia, conduction (AV block, bundle branch block, "
-        "QT) and hypertrophy",
+        unexamined="infarction and ischaemia, bundle branch block, hypertrophy, and whether PR, "
+        "QRS and QT are normal",
     ),
     "ppg": Kind(
         beats="Pulses",

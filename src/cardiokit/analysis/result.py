@@ -13,6 +13,7 @@ import numpy as np
 
 from cardiokit.analysis.episodes import Episode
 from cardiokit.analysis.heart_rate import mean_rate_bpm, running_rate_bpm
+from cardiokit.analysis.intervals import median_intervals_ms
 from cardiokit.analysis.kinds import KINDS
 from cardiokit.core.annotations import Annotations
 from cardiokit.core.arrays import Bools, Floats
@@ -21,6 +22,7 @@ from cardiokit.core.files import plain
 from cardiokit.core.findings import NOT_A_DEVICE, GradedFinding
 from cardiokit.core.spans import covered, merge_spans, subtract_spans
 from cardiokit.core.version import __version__
+from cardiokit.core.waves import Waves, in_seconds, no_boundaries
 
 _STEPS_S = (5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800)
 _MOST_STEPS = 300
@@ -40,6 +42,7 @@ class Analysis:
     premature: Bools = field(repr=False)  # per beat: S or V, or an early pulse
     normal: Bools = field(repr=False)  # per interval: counts towards HRV
     hrv: dict[str, float] | None = field(repr=False)
+    measurements: dict[str, Any] = field(repr=False)  # intervals, axes and voltages
     episodes: tuple[Episode, ...] = field(repr=False)
     findings: tuple[GradedFinding, ...] = ()
     name: str = ""
@@ -63,6 +66,12 @@ class Analysis:
     def time_s(self) -> Floats:
         """When each beat occurs."""
         return self.beats.time_s
+
+    @property
+    def waves(self) -> Waves:
+        """The boundaries of each beat's waves, in seconds; all NaN for a PPG."""
+        found = self.annotations.boundaries_ms
+        return in_seconds(self.time_s, no_boundaries(len(self.labels)) if found is None else found)
 
     @cached_property
     def heart_rate_bpm(self) -> float | None:
@@ -91,7 +100,7 @@ class Analysis:
         return [episode for episode in self.episodes if episode.kind == kind]
 
     def trend(self, step_s: float | None = None) -> dict[str, Any]:
-        """Rates and counts in consecutive steps, by default at most 300, as named columns."""
+        """Rates, counts and intervals in steps of time, by default at most 300, as columns."""
         step_s = step_s or next(s for s in _STEPS_S if s * _MOST_STEPS >= self.duration_s)
         edges_s = np.arange(max(round(self.duration_s / step_s), 1) + 1.0) * step_s
         edges_s[-1] = self.duration_s
@@ -105,12 +114,14 @@ class Analysis:
         }
         counted = {name: self.labels == name for name in self.traits.origins}
         counted = {"beats": np.ones_like(self.premature), "premature": self.premature, **counted}
+        delineated = self.annotations.boundaries_ms is not None
         return {
             "start_s": edges_s[:-1],
             "end_s": edges_s[1:].round(3),
             **{name: np.round(values, 1) for name, values in rates.items()},
             **{k: np.array([p.sum() for p in np.split(v, cuts)]) for k, v in counted.items()},
             **{f"{kind}_s": self._time_in(kind, edges_s) for kind in ("af", "unusable")},
+            **(median_intervals_ms(self.annotations, edges_s[1:-1]) if delineated else {}),
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -133,6 +144,7 @@ class Analysis:
                 "ectopic_burden": self.ectopic_burden,
                 "af_burden": self.af_burden,
                 "hrv": self.hrv,
+                "measurements": self.measurements,
                 "findings": self.findings,
                 "episodes": [episode._asdict() for episode in self.episodes],
                 "trend": self.trend(),

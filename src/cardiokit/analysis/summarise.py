@@ -1,10 +1,11 @@
-"""From annotations to counts, episodes, HRV and findings. No signal is read here."""
+"""From annotations to counts, episodes, HRV, measurements and findings. No signal is read here."""
 
 from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
+from cardiokit.analysis.amplitudes import amplitudes
 from cardiokit.analysis.episodes import (
     across_noise,
     as_episodes,
@@ -13,10 +14,12 @@ from cardiokit.analysis.episodes import (
     rate_spans,
 )
 from cardiokit.analysis.findings import describe
+from cardiokit.analysis.intervals import median_intervals_ms
 from cardiokit.analysis.kinds import KINDS
 from cardiokit.analysis.result import Analysis
 from cardiokit.analysis.variability import normal_intervals, variability
 from cardiokit.core.annotations import Annotations
+from cardiokit.core.files import plain
 from cardiokit.core.spans import NO_SPANS, merge_spans, subtract_spans, total, within
 
 
@@ -41,6 +44,7 @@ def summarise(annotations: Annotations) -> Analysis:
     arrests = spans["pause"][np.diff(spans["pause"])[:, 0] > kind.asystole_s * beats.rate_hz]
     spans["asystole"] = merge_spans(rhythm["asystole"], arrests)
     normal = normal_intervals(beats, labels, merge_spans(af, rhythm["paced"]))
+    intervals_ms = {name: whole for name, (whole,) in median_intervals_ms(annotations).items()}
     analysis = Analysis(
         annotations,
         analysable_s=n_analysable / beats.rate_hz,
@@ -48,6 +52,7 @@ def summarise(annotations: Annotations) -> Analysis:
         premature=np.isin(told, list(kind.premature)),
         normal=normal,
         hrv=variability(beats, normal),
+        measurements=plain(intervals_ms | amplitudes(annotations.typical)),
         episodes=as_episodes(spans, beats, annotations.doubtful),
     )
     return replace(analysis, findings=describe(analysis))

@@ -76,12 +76,13 @@ def analyze(
 def print_analysis(analysis: Analysis) -> None:
     """The main figures, the findings and where the files are."""
     from cardiokit.analysis.batch.folders import REPORT
-    from cardiokit.analysis.findings import headline, signal_line
+    from cardiokit.analysis.findings import headline, measured, signal_line
 
     print(f"{analysis.name}: {signal_line(analysis)}")
     alerts = [finding for finding in analysis.findings if finding.level == "alert"]
     print_findings(replace(alert, message=f"ALERT: {alert.message}") for alert in alerts)
-    print("; ".join(f"{label} {value}" for label, value in headline(analysis)))
+    for figures in filter(None, (headline(analysis), measured(analysis))):
+        print("; ".join(f"{label} {value}" for label, value in figures))
     print_findings([finding for finding in analysis.findings if finding.level != "alert"])
     if analysis.folder:
         report = analysis.folder / REPORT

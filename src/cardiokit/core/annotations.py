@@ -7,6 +7,7 @@ from cardiokit.core.arrays import Floats, Ints, Texts
 from cardiokit.core.beats import Beats
 from cardiokit.core.findings import Finding
 from cardiokit.core.recording import SignalKind
+from cardiokit.core.waves import TypicalBeats
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,3 +36,5 @@ class Annotations:
     doubtful: Mapping[str, Ints] = field(default_factory=dict)  # where a rhythm may not be real
     types: BeatTypes | None = None  # where the shipped classifier gave the labels
     findings: tuple[Finding, ...] = ()  # about the file or the signal
+    boundaries_ms: Floats | None = None  # of an ECG's waves: see `core.waves.BOUNDARIES`
+    typical: TypicalBeats | None = None

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from cardiokit.core.arrays import Floats, Texts
 from cardiokit.core.beats import AAMI_CLASS
 from cardiokit.core.errors import CardiokitError, listing
+from cardiokit.core.waves import TIME_COLUMNS
 from cardiokit.io.delimited import open_text
 from cardiokit.io.formats.wfdb_marks import ANNOTATORS, read_annotations
 from cardiokit.io.recording_files import TEXT_SUFFIXES, visible_files
@@ -16,6 +18,7 @@ from cardiokit.io.tables.cells import as_numbers, find_column, lines, match_colu
 from cardiokit.io.tables.reading import read_table
 
 _BEATS_FILE = "beats.csv"
+_FARTHEST_S = 1.5
 _NO_ANNOTATORS = {*BINARY_FORMATS, *TEXT_SUFFIXES, "", ".dat", ".json", ".html", ".md", ".xws"}
 
 
@@ -26,6 +29,7 @@ class BeatSet(NamedTuple):
     classes: Texts | None
     rhythms_s: dict[str, Floats]  # spans of "vf" and "af", where the file marks such rhythms
     rate_hz: float | None
+    boundaries_s: Floats | None = None  # (n, 5), where a table has such columns
 
 
 def beat_files(path: Path, annotator: str | None = None) -> dict[str, Path]:
@@ -57,9 +61,9 @@ def beat_files(path: Path, annotator: str | None = None) -> dict[str, Path]:
 
 
 def read_beat_set(path: Path, fs: float | None = None) -> BeatSet:
-    """Read annotations, or a table with the columns `time_s` and, optionally, `label`."""
+    """Read annotations, or a table with the columns `time_s` and, optionally, `label` and waves."""
     if path.suffix.lower() in TEXT_SUFFIXES:
-        return BeatSet(*_read_beat_table(path), {}, None)
+        return _read_beat_table(path)
     if path.suffix.lower() in _NO_ANNOTATORS:
         raise CardiokitError(f"{path} is no annotation file. Give one like 100.atr, or beats.csv.")
     marks = read_annotations(path, fs=fs)
@@ -73,21 +77,39 @@ def _record(path: Path) -> str:
     return path.absolute().parent.name if path.name == _BEATS_FILE else path.stem
 
 
-def _read_beat_table(path: Path) -> tuple[Floats, Texts | None]:
+def _read_beat_table(path: Path) -> BeatSet:
     with open_text(path) as file:
         if "time_s" in file.readline() and not file.read(1_000).strip():  # no beat was found
-            return np.empty(0), np.empty(0, str)
+            return BeatSet(np.empty(0), np.empty(0, str), {}, None)
     cells = read_table(path)
     time_s = as_numbers(cells[find_column(cells, "time_s", f"column in {path.name} called")])
     if time_s.isna().any():
         raise CardiokitError(f"{path} has no time_s in {lines(cells.index[time_s.isna()])}.")
     order = np.argsort(time_s.to_numpy(), kind="stable")
+    beats = BeatSet(
+        time_s.to_numpy()[order], None, {}, None, _boundaries_s(cells.iloc[order], path)
+    )
     if (column := match_column(cells, "label")) is None:
-        return time_s.to_numpy()[order], None
+        return beats
     classes = cells[column].map(AAMI_CLASS)
     if classes.isna().any():
         raise CardiokitError(
             f"{path} has a label that is no beat class ({lines(cells.index[classes.isna()])}). "
             f"Use one of {listing(AAMI_CLASS)}."
         )
-    return time_s.to_numpy()[order], classes.to_numpy(str)[order]
+    return beats._replace(classes=classes.to_numpy(str)[order])
+
+
+def _boundaries_s(cells: pd.DataFrame, path: Path) -> Floats | None:
+    """The table's wave boundaries, if it has all their columns."""
+    if not set(TIME_COLUMNS) <= set(cells):
+        return None
+    times_s = np.column_stack([as_numbers(cells[name]) for name in ("time_s", *TIME_COLUMNS)])
+    offsets_s = times_s[:, 1:] - times_s[:, :1]
+    wrong = (np.abs(offsets_s) > _FARTHEST_S) | (offsets_s < np.fmax.accumulate(offsets_s, axis=1))
+    if wrong.any():
+        raise CardiokitError(
+            f"{path} has wave boundaries out of order, or over {_FARTHEST_S:g} s from their beat "
+            f"({lines(cells.index[wrong.any(axis=1)])}). Correct them, or leave them empty."
+        )
+    return times_s[:, 1:]

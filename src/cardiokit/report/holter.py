@@ -16,6 +16,7 @@ from cardiokit.analysis.result import Analysis
 from cardiokit.core.leads import Leads
 from cardiokit.report.holter_strips import example_strips, shape_figures, whole_signal
 from cardiokit.report.holter_trends import interval_figures, trend_figures
+from cardiokit.report.holter_waves import measurement_section
 from cardiokit.report.page import Page, Section, Table
 from cardiokit.report.wording import number
 
@@ -47,6 +48,7 @@ def holter_page(analysis: Analysis, leads: Leads) -> Page:
             notes=[f.message for f in analysis.findings if f.level != "alert"],
         ),
         Section("Trends", figures=list(trend_figures(analysis))),
+        measurement_section(analysis),
         Section(
             "Strips",
             "An example of each finding, so that you can check it. Above the trace stand each "

@@ -15,7 +15,7 @@ BEAT_COLOURS = {"N": _BLUE, "S": _GREEN, "V": _RED, "F": _PINK, "Q": _PURPLE}
 EPISODE_COLOURS = {
     **{kind: _GREEN if kind.startswith("supra") else _RED for kind in TITLES},
     **dict.fromkeys(["premature_run", "premature_bigeminy", "paced"], _PURPLE),
-    **dict.fromkeys(["vf", "vt", "asystole"], "#c00000"),
+    **dict.fromkeys(["vf", "vt", "asystole", "av_block"], "#c00000"),
     **{
         "af": _ORANGE,
         "atrial_flutter": _ORANGE,

@@ -83,7 +83,7 @@ def _rate(analysis: Analysis) -> Figure:
 
 def _rate_axes(analysis: Analysis, rate_bpm: Floats) -> Axes:
     low, high = svg.padded_range(rate_bpm)
-    axes = _time_axes(analysis, (max(low - 8, 0), high + 8), "bpm", 230)
+    axes = time_axes(analysis, (max(low - 8, 0), high + 8), "bpm", 230)
     for kind in _SHADED:
         shade(axes, _spans(analysis, kind), EPISODE_COLOURS[kind], opacity=0.2)
     return axes
@@ -92,7 +92,7 @@ def _rate_axes(analysis: Analysis, rate_bpm: Floats) -> Axes:
 def _timeline(analysis: Analysis) -> Figure:
     """A named lane for each kind of episode."""
     lanes = {kind: spans for kind in TITLES if (spans := _spans(analysis, kind))}
-    axes = _time_axes(analysis, (0, 1), "", Axes.TOP + Axes.BOTTOM + _LANE * len(lanes) + 6)
+    axes = time_axes(analysis, (0, 1), "", Axes.TOP + Axes.BOTTOM + _LANE * len(lanes) + 6)
     axes.y_ticks = ()
     for lane, (kind, spans) in enumerate(lanes.items()):
         top = axes.TOP + _LANE * lane
@@ -105,7 +105,7 @@ def _timeline(analysis: Analysis) -> Figure:
 def _ectopy(analysis: Analysis) -> Figure:
     trend = analysis.trend()
     start_s, end_s, total = trend["start_s"], trend["end_s"], trend["premature"]
-    axes = _time_axes(analysis, (0, 1.05 * total.max()), f"In {duration(end_s[0])}", 170)
+    axes = time_axes(analysis, (0, 1.05 * total.max()), f"In {duration(end_s[0])}", 170)
     axes.y_ticks = np.unique(svg.round_ticks(0, total.max(), 4).round()).tolist()
     stacked = {"S": total, "V": trend["V"]} if analysis.kind == "ecg" else {"Q": total}
     for label, counts in stacked.items():
@@ -114,7 +114,8 @@ def _ectopy(analysis: Analysis) -> Figure:
     return Figure("Premature beats", axes.svg(), wide=True)
 
 
-def _time_axes(analysis: Analysis, y_range: tuple[float, float], label: str, height: int) -> Axes:
+def time_axes(analysis: Analysis, y_range: tuple[float, float], label: str, height: int) -> Axes:
+    """Axes as wide as the page, over the whole recording."""
     length_s = analysis.duration_s
     steps_s = (*_TICK_STEPS_S, 3 * _TICK_STEPS_S[-1])
     step_s = next(step for step in steps_s if step * _MOST_TICKS >= length_s)

@@ -1,4 +1,4 @@
-"""Filters, beat and pulse detectors, and decompositions."""
+"""Filters, beat and pulse detectors, wave boundaries, and decompositions."""
 
 import lazy_loader
 

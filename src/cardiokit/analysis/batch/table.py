@@ -8,8 +8,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from cardiokit.analysis.amplitudes import AXES, INDICES
 from cardiokit.analysis.batch.folders import SUMMARY
 from cardiokit.analysis.findings import TITLES
+from cardiokit.analysis.intervals import INTERVALS
 from cardiokit.analysis.result import Analysis
 from cardiokit.core.beats import BEAT_CLASSES
 from cardiokit.core.files import atomic_file, inert
@@ -19,6 +21,7 @@ _FIGURES = (
     *("heart_rate_bpm", "min_rate_bpm", "max_rate_bpm", "af_burden"),
 )
 _HRV = ("mean_rr_ms", "sdnn_ms", "rmssd_ms", "pnn50", "lf_ms2", "hf_ms2", "lf_hf_ratio")
+_MEASURED = (*INTERVALS, *AXES, *INDICES)
 _FIRST = ("record", "source", "folder", "error")
 COLUMNS = (
     *(
@@ -28,7 +31,7 @@ COLUMNS = (
         *(f"beats_{name}" for name in BEAT_CLASSES),
         "premature_burden",
     ),
-    *(*(f"{kind}_episodes" for kind in TITLES), "longest_pause_s", *_HRV, "findings"),
+    *(*(f"{kind}_episodes" for kind in TITLES), "longest_pause_s", *_HRV, *_MEASURED, "findings"),
 )
 
 
@@ -88,6 +91,7 @@ def table_figures(summary: dict[str, Any]) -> dict[str, Any]:
         **{f"{kind}_episodes": kinds.count(kind) for kind in TITLES},
         "longest_pause_s": max(pauses_s, default=None),
         **{name: (summary["hrv"] or {}).get(name) for name in _HRV},
+        **{name: summary["measurements"][name] for name in _MEASURED},
         "findings": " ".join(finding["kind"] for finding in summary["findings"]),
         "alerts": " ".join(f["kind"] for f in summary["findings"] if f["level"] == "alert"),
     }
