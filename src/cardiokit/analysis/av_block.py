@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardiokit.core.arrays import Bools, Floats, Ints, Texts
+from cardiokit.core.arrays import Bools, Floats, Ints, Texts, thinned
 from cardiokit.core.beats import Beats
 from cardiokit.core.spans import NO_SPANS, counted, holding, merge_spans, spans_of, within
 from cardiokit.signal.cleaning import MONITOR_HZ, Cleaned
@@ -13,21 +13,21 @@ from cardiokit.signal.delineation.groups import usual_height
 from cardiokit.signal.delineation.matching import match_wave
 from cardiokit.signal.delineation.network import FOLD
 from cardiokit.signal.delineation.p_network import PWaves, find_p_waves
-from cardiokit.signal.filters import moving_mean
 from cardiokit.signal.templates import cut_beats
 
 # An interval is searched if it is slow, or suddenly longer than those around it.
-_SLOW_S, _SHORTEST_S, _LONGEST_S, _SUDDEN = 1.0, 0.8, 12.0, 1.45
-_PROBES, _MOST_SUDDEN = 20, 60  # intervals of a piece that are searched first
+_SLOW_S, _SHORTEST_S, _LONGEST_S, _SUDDEN = 1.05, 0.8, 12.0, 1.45
+_PROBES, _MOST_SUDDEN = 8, 40  # intervals of a piece that are searched first
 _EARLY = 0.85  # of the interval before: a ventricular beat so early hides a P wave by itself
 # Lengths below count samples of the monitor band.
-_BEFORE, _AFTER = 130, 50  # signal read around an interval
+_BEFORE, _AFTER = 100, 50  # signal read around an interval
 _CLEAR_OF_BEAT, _LONGEST_PR = 25, 40
 _P_TO_P = (40, 150)
 _ON_TIME = (0.8, 1.2)  # the interval before a lone P wave, over that after it
 _HALF_P, _SLACK = 8, 3
-_LONE, _UNLIKE = 0.5, 0.5  # the least chance, and the most misfit to the next P wave
-_CONTEXT, _LEAST_SHARE = 5, 0.55  # of slow intervals in a row that must show block
+# A lone P wave's least chance and most misfit to a neighbour: to be likely, and to be clear.
+_LIKELY, _CLEAR = (0.35, 0.8), (0.5, 0.5)
+_CONTEXT, _FEWEST = 7, 3  # so many slow intervals in a row, and those of them that must show block
 _JOINED_S = 6.0  # a Wenckebach cycle's conducted beats belong to its episode
 
 
@@ -46,18 +46,22 @@ def av_block(
     A long slow stretch is probed, and searched throughout only if a probe shows block.
     """
     slow, sudden = _suspects(beats, labels, apart)
-    probed = np.union1d(_some(slow, _PROBES), _some(sudden, _MOST_SUDDEN))
-    blocked = np.zeros(len(slow), bool)
-    blocked[probed] = _hold_lone_p(cleans, unusable, beats, probed)
-    if not blocked.any():
+    probed = np.union1d(
+        thinned(np.flatnonzero(slow), _PROBES), thinned(np.flatnonzero(sudden), _MOST_SUDDEN)
+    )
+    likely, clear = found = np.zeros((2, len(slow)), bool)
+    found[:, probed] = _hold_lone_p(cleans, unusable, beats, probed)
+    if not likely.any():
         return Block(NO_SPANS, NO_SPANS)
     rest = np.setdiff1d(np.flatnonzero(slow | sudden), probed)
-    stretches = holding(merge_spans(spans_of(slow), gap=_CONTEXT), np.flatnonzero(blocked))
-    rest = rest[sudden[rest] | within(rest, stretches)]
-    blocked[rest] = _hold_lone_p(cleans, unusable, beats, rest)
+    stretches = holding(merge_spans(spans_of(slow), gap=_CONTEXT), np.flatnonzero(likely))
+    rest = rest[(sudden[rest] & clear.any()) | within(rest, stretches)]
+    found[:, rest] = _hold_lone_p(cleans, unusable, beats, rest)
 
-    often = (moving_mean(blocked, _CONTEXT) > _LEAST_SHARE) & (blocked.sum() > 1)
-    index = np.flatnonzero(blocked & (sudden | often))
+    index = np.flatnonzero(likely & slow)
+    often = counted(index[:, None] + np.array([-1, 1]) * (_CONTEXT // 2) + [0, 1], index) >= _FEWEST
+    near = merge_spans(index[often, None] + np.array([-_CONTEXT, _CONTEXT]))
+    index = np.union1d(index[within(index, near)], np.flatnonzero(clear & sudden))
     spans = np.column_stack([beats.samples[index], beats.samples[index + 1] + 1])
     spans = merge_spans(spans, gap=round(_JOINED_S * beats.rate_hz))
     return Block(spans, spans[counted(spans, beats.samples[index]) < 2])
@@ -74,22 +78,21 @@ def _suspects(beats: Beats, labels: Texts, apart: Ints) -> tuple[Bools, Bools]:
     outside = ~within(beats.samples, apart)
     possible = (intervals_s > _SHORTEST_S) & (intervals_s < _LONGEST_S) & ~early
     possible &= outside[:-1] & outside[1:]
-    # After a premature atrial beat only the interval before is short, and that proves nothing.
-    shorter_s = np.fmin(np.where(labels[:-1] == "S", np.nan, before), after)
+    # The short interval before a premature beat proves nothing, though in Wenckebach's block the
+    # second conducted beat can pass for an atrial one.
+    ectopic_next = np.append(np.isin(labels[2:], ["V", "F", "Q"]), False)[: len(after)]
+    shorter_s = np.fmin(
+        np.where(labels[:-1] == "N", before, np.nan), np.where(ectopic_next, np.nan, after)
+    )
     return possible & (intervals_s > _SLOW_S), possible & (intervals_s > _SUDDEN * shorter_s)
-
-
-def _some(mask: Bools, most: int) -> Ints:
-    index = np.flatnonzero(mask)
-    return index[:: max(-(-len(index) // most), 1)]
 
 
 def _hold_lone_p(
     cleans: Sequence[Cleaned], unusable: Sequence[Ints], beats: Beats, index: Ints
 ) -> Bools:
-    """Whether each of these intervals holds a timely P wave, like the next, without a complex."""
+    """Whether each of these intervals likely holds a lone P wave, and whether it clearly does."""
     if not len(index):
-        return np.zeros(0, bool)
+        return np.zeros((2, 0), bool)
     scale = MONITOR_HZ / beats.rate_hz
     at = beats.samples * scale
     bounds = np.column_stack([at[index], at[index + 1]])
@@ -102,24 +105,31 @@ def _hold_lone_p(
     present = np.array([~within(FOLD * steps / scale, spans) for spans in unusable], np.float32)
     found = find_p_waves(series, present)
     p_at = np.interp(found.at, np.arange(len(positions)), positions)
-    lone = p_at[_timely_and_alike(series, present, found, p_at)]
-    return counted(bounds + np.array([_CLEAR_OF_BEAT, -_LONGEST_PR]), lone) > 0
+    inside = bounds + np.array([_CLEAR_OF_BEAT, -_LONGEST_PR])
+    return np.array([counted(inside, p_at[k]) > 0 for k in _lone(series, present, found, p_at)])
 
 
-def _timely_and_alike(series: Floats, present: Floats, found: PWaves, p_at: Floats) -> Ints:
-    """The lone P waves that keep the atria's rhythm and shape, as a premature one does not."""
-    k = np.flatnonzero(found.lone[1:-1] > _LONE) + 1
+def _lone(series: Floats, present: Floats, found: PWaves, p_at: Floats) -> tuple[Ints, Ints]:
+    """The likely and the clear lone P waves. They keep time and shape, unlike a premature one.
+
+    A clear one is like the next P wave. For a likely one the last will do: the next may lie on a T.
+    """
+    k = np.flatnonzero(found.lone[1:-1] > _LIKELY[0]) + 1
     before, after = p_at[k] - p_at[k - 1], p_at[k + 1] - p_at[k]
     ratio = before / after
     k = k[
         (ratio > _ON_TIME[0]) & (ratio < _ON_TIME[1]) & (after > _P_TO_P[0]) & (after < _P_TO_P[1])
     ]
-    half = _HALF_P + _SLACK
-    own, following = (
-        np.array([cut_beats(lead, found.at[j] - half, 2 * half + 1, cubic=True) for lead in series.astype(float)])
-        for j in (k, k + 1)
+    half, leads = _HALF_P + _SLACK, series.astype(np.float64)
+    own, *neighbours = (
+        np.array([cut_beats(lead, found.at[j] - half, 2 * half + 1, cubic=True) for lead in leads])
+        for j in (k, k - 1, k + 1)
     )
     windows = np.tile([_SLACK, 2 * half + 1 - _SLACK], (len(k), 1))
     weights = present.take((found.at[k] // FOLD).astype(np.int64), axis=1, mode="clip")
-    fit = match_wave(own, following, np.arange(len(k)), windows, weights, _SLACK)
-    return k[(fit.misfit < _UNLIKE) & weights.any(axis=0)]
+    to_last, to_next = (
+        match_wave(own, other, np.arange(len(k)), windows, weights, _SLACK).misfit
+        for other in neighbours
+    )
+    likely = (np.minimum(to_last, to_next) < _LIKELY[1]) & weights.any(axis=0)
+    return k[likely], k[likely & (found.lone[k] > _CLEAR[0]) & (to_next < _CLEAR[1])]

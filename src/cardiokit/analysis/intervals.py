@@ -32,7 +32,8 @@ def median_intervals_ms(
     medians = np.full((len(cuts) + 1, len(INTERVALS)), np.nan)
     if annotations.boundaries_ms is not None:
         in_af = within(annotations.beats.samples, annotations.rhythms.get("af", NO_SPANS))
-        values, normal = _of_beats(annotations, annotations.boundaries_ms), annotations.labels == "N"
+        normal = annotations.labels == "N"
+        values = _of_beats(annotations, annotations.boundaries_ms)
         parts = (np.split(each, cuts) for each in (values, normal, normal & ~in_af))
         for k, (rows, counts, sinus) in enumerate(zip(*parts, strict=True)):
             able = np.array([(sinus if name[0] == "p" else counts).sum() for name in INTERVALS])

@@ -101,7 +101,8 @@ class Analysis:
 
     def trend(self, step_s: float | None = None) -> dict[str, Any]:
         """Rates, counts and intervals in steps of time, by default at most 300, as columns."""
-        step_s = step_s or next(s for s in _STEPS_S if s * _MOST_STEPS >= self.duration_s)
+        if not step_s:
+            return dict(self._usual_trend)
         edges_s = np.arange(max(round(self.duration_s / step_s), 1) + 1.0) * step_s
         edges_s[-1] = self.duration_s
         cuts = np.searchsorted(self.time_s, edges_s[1:-1])
@@ -152,6 +153,10 @@ class Analysis:
                 "notice": NOT_A_DEVICE,
             }
         )
+
+    @cached_property
+    def _usual_trend(self) -> dict[str, Any]:
+        return self.trend(next(s for s in _STEPS_S if s * _MOST_STEPS >= self.duration_s))
 
     def _time_in(self, kind: str, edges_s: Floats) -> Floats:
         """An episode may span unusable time, which does not count for it."""

@@ -33,8 +33,7 @@ def read_waves(cleans: Sequence[Cleaned], found: EcgPiece, own: slice, first: in
     drop_p_waves(boundaries_ms, beats.samples, labels, found.rhythms)
     shown = shown_beats(found.unusable, beats)
     typical = median_beats(cleans, shown, beats, boundaries_ms, labels == "N")
-    apart = merge_spans(_without_p(found.rhythms), found.rhythms["paced"])
-    block = av_block(cleans, found.unusable, found.beats, found.labels, apart)
+    block = av_block(cleans, found.unusable, found.beats, found.labels, _without_p(found.rhythms))
     return PieceWaves(
         boundaries_ms, typical._replace(time_s=typical.time_s + first / beats.rate_hz), block
     )

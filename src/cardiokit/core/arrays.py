@@ -1,4 +1,4 @@
-"""Names for the array types that signatures use."""
+"""Names for the array types that signatures use, and an even sample of an array."""
 
 from typing import Any
 
@@ -9,3 +9,8 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Texts = NDArray[np.str_]
+
+
+def thinned(values: NDArray[Any], most: int) -> NDArray[Any]:
+    """At most `most` of the values, evenly spread."""
+    return values[:: max(-(-len(values) // most), 1)]

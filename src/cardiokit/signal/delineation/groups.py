@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardiokit.core.arrays import Bools, Floats, Ints
+from cardiokit.core.arrays import Bools, Floats, Ints, thinned
 from cardiokit.core.jit import kernel
 from cardiokit.signal.delineation.matching import match_wave
 from cardiokit.signal.delineation.network import CENTRE, COMPLEX, LENGTH
@@ -13,7 +13,8 @@ from cardiokit.signal.filters import moving_mean
 from cardiokit.signal.templates import cut_beats
 
 _ALIKE = 0.85  # the likeness of two complexes of one shape; 1 if they are equal
-_MOST_SHAPES, _CANDIDATES = 16, 8  # beats of no shape are noise
+_MOST_SHAPES = 16  # beats of no shape are noise
+_CANDIDATES, _VOTERS = 8, 100  # beats that may lead a shape, and that choose among them
 _MOST_BEATS = 400  # of one shape, before a new stretch of time begins
 _COMMON = 0.1  # of the beats: a rarer shape is not divided by rate
 _RATE_STEP, _RATE_STEPS = 0.18, 3  # of the log of the interval before a beat, on either side
@@ -60,7 +61,7 @@ def group_beats(traces: Sequence[Floats], at: Floats, shown: Bools) -> Groups:
 
 def usual_height(trace: Floats, at: Floats) -> float:
     """The mean height of some of the complexes `at` positions of a trace; never zero."""
-    some = at[:: len(at) // 32 + 1, None].astype(np.int64) + np.arange(-8, 9)
+    some = thinned(at, 32)[:, None].astype(np.int64) + np.arange(-8, 9)
     return float(np.ptp(trace.take(some, mode="clip"), axis=1).mean() or np.ptp(trace) or 1.0)
 
 
@@ -89,15 +90,19 @@ def _shapes(shapes: Floats, weights: Floats) -> Ints:
     """Each beat's shape, or -1. Of a few free beats, the one with most of its like gathers them."""
     shape, energies = np.full(shapes.shape[1], -1), np.vecdot(shapes, shapes) + 1e-12
     free = np.flatnonzero(weights.any(axis=0))
+
+    def alike(leaders: Ints, others: Ints) -> Bools:
+        likeness = 2 * shapes.take(leaders, 1) @ shapes.take(others, 1).mT
+        likeness /= energies.take(leaders, 1)[..., None] + energies.take(others, 1)[:, None]
+        say = weights.take(leaders, 1)[..., None] * weights.take(others, 1)[:, None]
+        return (say * (likeness - _ALIKE)).sum(axis=0) > 0
+
     for k in range(_MOST_SHAPES):
         if not len(free):
             break
-        leaders = free[:: -(-len(free) // _CANDIDATES)]
-        likeness = 2 * shapes[:, leaders] @ shapes[:, free].mT
-        likeness /= energies[:, leaders, None] + energies[:, None, free]
-        say = weights[:, leaders, None] * weights[:, None, free]
-        alike = (say * (likeness - _ALIKE)).sum(axis=0) > 0
-        members = alike[alike.sum(axis=1).argmax()]
+        leaders = thinned(free, _CANDIDATES)
+        leader = leaders[[alike(leaders, thinned(free, _VOTERS)).sum(axis=1).argmax()]]
+        members = alike(leader, free)[0] | (free == leader)
         shape[free[members]], free = k, free[~members]
     return shape
 

@@ -7,6 +7,7 @@ import numpy as np
 from cardiokit.core.arrays import Floats, Ints
 from cardiokit.core.jit import kernel
 
+_LANES = 64
 _FLOOR = 0.03  # of a wave's energy: no lead counts as fitting better than this
 _STAY = 0.15  # of the wave's energy: what a shift as far as the reach must gain
 
@@ -28,7 +29,8 @@ def match_wave(
     (leads, beats). A lead counts by its weight, and by how well the wave fits in it.
     """
     out = np.empty((3, len(group)), np.float32)
-    _match(rows, templates, group, windows.clip(0, rows.shape[2]), weights, reach, out)
+    order = np.argsort(group.astype(np.uint16), kind="stable")
+    _match(rows, templates, group, order, windows.clip(0, rows.shape[2]), weights, reach, out)
     return Match(*out)
 
 
@@ -37,56 +39,101 @@ def _match(
     rows: Floats,
     templates: Floats,
     group: Ints,
+    order: Ints,
     windows: Ints,
     weights: Floats,
     reach: int,
     out: Floats,
 ) -> None:
-    n_leads, n_beats, length = rows.shape
+    """Beats of one group go side by side through the processor's vector registers."""
     waves, energies = _levelled(templates, windows)
-    costs, products = np.empty(2 * reach + 1), np.empty((2, n_leads, 2 * reach + 1), np.float32)
-    sums, shares = np.zeros((3, length + 1)), np.empty(n_leads)
-    for k in range(n_beats):
-        start, stop = windows[group[k], 0], windows[group[k], 1]
-        first, n = max(start - reach, 0), stop - start
-        n_lags = min(stop + reach, length) - n - first + 1
-        total = 1e-30
-        for lag in range(n_lags):
-            costs[lag] = 0
+    n_leads, length = len(rows), rows.shape[2]
+    x = np.zeros((length, _LANES), np.float32)
+    gains, misfits = np.zeros((2, n_leads, 2 * reach + 1, _LANES), np.float32)
+    first, shares = 0, np.zeros((n_leads, _LANES), np.float32)
+    while first < len(order):
+        own, count = group[order[first]], 1
+        while count < min(_LANES, len(order) - first) and group[order[first + count]] == own:
+            count += 1
+        start, n = windows[own, 0], windows[own, 1] - windows[own, 0]
+        low, high = max(start - reach, 0), min(start + n + reach, length)
         for lead in range(n_leads):
-            energy, best = energies[lead, group[k]], np.inf
-            for j in range(n_lags + n - 1):
-                x = np.float64(rows[lead, k, np.uint64(first + j)])
-                sums[0, j + 1], sums[1, j + 1] = sums[0, j] + x, sums[1, j] + x * j
-                sums[2, j + 1] = sums[2, j] + x * x
-            per_sample, per_tilt, per_energy = 1 / max(n, 1), 12 / max(n**3 - n, 1), 1 / energy
-            for lag in range(n_lags):
-                product = np.float32(0)
-                for j in range(n):
-                    at = np.uint64(first + lag + j)
-                    product += waves[lead, group[k], np.uint64(j)] * rows[lead, k, at]
-                level = sums[0, lag + n] - sums[0, lag]
-                tilt = sums[1, lag + n] - sums[1, lag] - level * (lag + (n - 1) / 2)
-                own = sums[2, lag + n] - sums[2, lag] - level**2 * per_sample - tilt**2 * per_tilt
-                products[0, lead, lag] = product * per_energy
-                products[1, lead, lag] = 1 + (own - 2 * product) * per_energy
-                best = min(best, products[1, lead, lag])
-            shares[lead] = weights[lead, k] / (max(best, 0) + _FLOOR) ** 2
-            total += shares[lead]
-            for lag in range(n_lags):
-                costs[lag] += shares[lead] * products[1, lead, lag]
-        chosen = 0
+            for lane in range(count):
+                row = rows[lead, order[first + lane], low:high]
+                for j in range(high - low):
+                    x[j, lane] = row[j] - row[0]
+            wave, energy = waves[lead, own, :n], energies[lead, own]
+            _slide(x[: high - low], wave, energy, gains[lead], misfits[lead])
+            for lane in range(count):
+                shares[lead, lane] = weights[lead, order[first + lane]]
+        n_lags = high - low - n + 1
+        _join(gains, misfits, shares, n_lags)
+        for lane in range(count):
+            lag, fraction = _cheapest(misfits[0, :n_lags, lane], low - start, reach)
+            k = order[first + lane]
+            out[0, k] = low - start + lag + fraction
+            out[1, k], out[2, k] = gains[0, lag, lane], misfits[0, lag, lane]
+        first += count
+
+
+@kernel(fastmath=True)
+def _slide(x: Floats, wave: Floats, energy: float, gains: Floats, misfits: Floats) -> None:
+    """Fill in the gain and misfit of a levelled wave at each lag of (samples, lanes)."""
+    n = len(wave)
+    per_sample, per_tilt = np.float32(1 / max(n, 1)), np.float32(12 / max(n**3 - n, 1))
+    per_energy, sums = np.float32(1 / energy), np.empty((4, _LANES), np.float32)
+    for lag in range(len(x) - n + 1):
+        sums[:] = 0
+        for j in range(n):
+            tap, ramp = wave[j], np.float32(j - (n - 1) / 2)
+            for lane in range(_LANES):
+                value = x[np.uint64(lag + j), lane]
+                sums[0, lane] += tap * value
+                sums[1, lane] += value
+                sums[2, lane] += ramp * value
+                sums[3, lane] += value * value
+        for lane in range(_LANES):
+            product, level, tilt = sums[0, lane], sums[1, lane], sums[2, lane]
+            own = sums[3, lane] - level * level * per_sample - tilt * tilt * per_tilt
+            gains[lag, lane] = product * per_energy
+            misfits[lag, lane] = np.float32(1) + (own - product - product) * per_energy
+
+
+@kernel(fastmath=True)
+def _join(gains: Floats, misfits: Floats, shares: Floats, n_lags: int) -> None:
+    """Put the mean over the leads in the first lead's place. `shares` come in as their weights."""
+    best, total = np.empty(_LANES, np.float32), np.full(_LANES, 1e-30, np.float32)
+    for lead in range(len(shares)):
+        best[:] = misfits[lead, 0]
         for lag in range(n_lags):
-            costs[lag] = costs[lag] / total + _STAY * ((first + lag - start) / reach) ** 2
-            chosen = lag if costs[lag] < costs[chosen] else chosen
-        shift, gain, misfit = float(first + chosen - start), 0.0, 0.0
-        if 0 < chosen < n_lags - 1:
-            left, right = costs[chosen - 1] - costs[chosen], costs[chosen + 1] - costs[chosen]
-            shift += 0.5 * (left - right) / (left + right + 1e-30)
-        for lead in range(n_leads):
-            gain += shares[lead] / total * products[0, lead, chosen]
-            misfit += shares[lead] / total * products[1, lead, chosen]
-        out[0, k], out[1, k], out[2, k] = shift, gain, misfit
+            for lane in range(_LANES):
+                best[lane] = min(best[lane], misfits[lead, lag, lane])
+        for lane in range(_LANES):
+            shares[lead, lane] /= (max(best[lane], 0) + _FLOOR) ** 2
+            total[lane] += shares[lead, lane]
+    for lead in range(len(shares)):
+        kept = np.float32(lead > 0)
+        for lane in range(_LANES):
+            shares[lead, lane] /= total[lane]
+        for values in (gains, misfits):
+            for lag in range(n_lags):
+                for lane in range(_LANES):
+                    own = shares[lead, lane] * values[lead, lag, lane]
+                    values[0, lag, lane] = kept * values[0, lag, lane] + own
+
+
+@kernel(fastmath=True, inline="always")
+def _cheapest(misfits: Floats, earliest: int, reach: int) -> tuple[int, float]:
+    """The lag with the least misfit and cost of moving, and how far beyond it the minimum lies."""
+    price, chosen, least = _STAY / reach**2, 0, 1e30
+    for lag in range(len(misfits)):
+        cost = misfits[lag] + price * (earliest + lag) ** 2
+        chosen, least = (lag, cost) if cost < least else (chosen, least)
+    if not 0 < chosen < len(misfits) - 1:
+        return chosen, 0.0
+    left = misfits[chosen - 1] + price * (earliest + chosen - 1) ** 2 - least
+    right = misfits[chosen + 1] + price * (earliest + chosen + 1) ** 2 - least
+    return chosen, 0.5 * (left - right) / (left + right + 1e-30)
 
 
 @kernel(fastmath=True)

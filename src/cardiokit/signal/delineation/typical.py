@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardiokit.core.arrays import Bools, Floats, Ints
+from cardiokit.core.arrays import Bools, Floats, Ints, thinned
 from cardiokit.core.beats import Beats
 from cardiokit.core.waves import BOUNDARIES, QRS_END, QRS_ONSET, known_median
 from cardiokit.signal.cleaning import Cleaned
@@ -47,7 +47,10 @@ def median_beats(
             if (readable := shown[lead, index]).sum() >= _FEWEST_BEATS:
                 rows = cut_beats(clean.x, starts[readable] + offsets[0], len(offsets), cubic=True)
                 rows -= rows[:, level].mean(axis=1, keepdims=True)
-                waveforms[k, lead] = known_median(rows[:, :: _step(rate_hz)])
+                rows = np.sort(rows.T[:: _step(rate_hz)].copy())  # far faster than `np.median`
+                waveforms[k, lead] = (
+                    rows[:, rows.shape[1] // 2] + rows[:, ~(rows.shape[1] // 2)]
+                ) / 2
     from_onset = boundaries_ms - boundaries_ms[:, [QRS_ONSET]]
     typical = [known_median(from_onset[index], least_share=0.5) for index in chosen]
     time_s = np.array([beats.time_s[index].mean() for index in chosen])
@@ -65,9 +68,9 @@ def _stretches(time_s: Floats, boundaries_ms: Floats, wanted: Bools) -> list[Int
     chosen = []
     for part in np.split(index, np.searchsorted(time_s[index], edges_s)):
         if len(part) >= _FEWEST_BEATS:
-            distance = np.abs(width_ms[part] - known_median(width_ms[part]))
+            distance = np.abs(width_ms[part] - np.sort(width_ms[part])[len(part) // 2])
             usual = part[distance <= np.sort(distance)[max(len(part) // 2, _FEWEST_BEATS - 1)]]
-            chosen.append(usual[:: -(-len(usual) // _MOST_BEATS)])
+            chosen.append(thinned(usual, _MOST_BEATS))
     return chosen
 
 
