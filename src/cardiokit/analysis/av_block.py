@@ -9,7 +9,7 @@ from cardiokit.core.arrays import Bools, Floats, Ints, Texts, thinned
 from cardiokit.core.beats import Beats
 from cardiokit.core.spans import NO_SPANS, counted, holding, merge_spans, spans_of, within
 from cardiokit.signal.cleaning import MONITOR_HZ, Cleaned
-from cardiokit.signal.delineation.groups import usual_height
+from cardiokit.signal.delineation.groups import complex_heights, usual_height
 from cardiokit.signal.delineation.matching import match_wave
 from cardiokit.signal.delineation.network import FOLD
 from cardiokit.signal.delineation.p_network import PWaves, find_p_waves
@@ -18,6 +18,7 @@ from cardiokit.signal.templates import cut_beats
 # An interval is searched if it is slow, or suddenly longer than those around it.
 _SLOW_S, _SHORTEST_S, _LONGEST_S, _SUDDEN = 1.05, 0.8, 12.0, 1.45
 _PROBES, _MOST_SUDDEN = 8, 40  # intervals of a piece that are searched first
+_FADED = 0.2  # of a lead's usual height: a fainter stretch is not enlarged further
 _EARLY = 0.85  # of the interval before: a ventricular beat so early hides a P wave by itself
 # Lengths below count samples of the monitor band.
 _BEFORE, _AFTER = 100, 50  # signal read around an interval
@@ -25,8 +26,9 @@ _CLEAR_OF_BEAT, _LONGEST_PR = 25, 40
 _P_TO_P = (40, 150)
 _ON_TIME = (0.8, 1.2)  # the interval before a lone P wave, over that after it
 _HALF_P, _SLACK = 8, 3
-# A lone P wave's least chance and most misfit to a neighbour: to be likely, and to be clear.
-_LIKELY, _CLEAR = (0.35, 0.8), (0.5, 0.5)
+# The network's chance of a lone P wave. U waves reach the first, and seldom the second.
+_LIKELY, _CLEAR, _SURE = 0.5, 0.8, 0.92
+_UNLIKE_EITHER, _UNLIKE_NEXT = 0.8, 0.5  # its most misfit to the P waves beside it
 _CONTEXT, _FEWEST = 7, 3  # so many slow intervals in a row, and those of them that must show block
 _JOINED_S = 6.0  # a Wenckebach cycle's conducted beats belong to its episode
 
@@ -49,22 +51,28 @@ def av_block(
     probed = np.union1d(
         thinned(np.flatnonzero(slow), _PROBES), thinned(np.flatnonzero(sudden), _MOST_SUDDEN)
     )
-    likely, clear = found = np.zeros((2, len(slow)), bool)
-    found[:, probed] = _hold_lone_p(cleans, unusable, beats, probed)
-    if not likely.any():
+    chance, clear = np.zeros(len(slow)), np.zeros(len(slow), bool)
+    chance[probed], clear[probed] = _lone_p_waves(cleans, unusable, beats, probed)
+    if not len(telling := np.flatnonzero(chance > _CLEAR)):
         return Block(NO_SPANS, NO_SPANS)
     rest = np.setdiff1d(np.flatnonzero(slow | sudden), probed)
-    stretches = holding(merge_spans(spans_of(slow), gap=_CONTEXT), np.flatnonzero(likely))
-    rest = rest[(sudden[rest] & clear.any()) | within(rest, stretches)]
-    found[:, rest] = _hold_lone_p(cleans, unusable, beats, rest)
+    stretches = holding(merge_spans(spans_of(slow), gap=_CONTEXT), telling)
+    rest = rest[sudden[rest] | within(rest, stretches)]
+    chance[rest], clear[rest] = _lone_p_waves(cleans, unusable, beats, rest)
 
-    index = np.flatnonzero(likely & slow)
-    often = counted(index[:, None] + np.array([-1, 1]) * (_CONTEXT // 2) + [0, 1], index) >= _FEWEST
-    near = merge_spans(index[often, None] + np.array([-_CONTEXT, _CONTEXT]))
-    index = np.union1d(index[within(index, near)], np.flatnonzero(clear & sudden))
+    index = np.union1d(_sustained(chance * slow), np.flatnonzero(clear & sudden))
     spans = np.column_stack([beats.samples[index], beats.samples[index + 1] + 1])
     spans = merge_spans(spans, gap=round(_JOINED_S * beats.rate_hz))
     return Block(spans, spans[counted(spans, beats.samples[index]) < 2])
+
+
+def _sustained(chance: Floats) -> Ints:
+    """The intervals of series in which lone P waves are frequent, and one is beyond doubt."""
+    index = np.flatnonzero(chance > _LIKELY)
+    around = index[:, None] + np.array([-(_CONTEXT // 2), _CONTEXT // 2 + 1])
+    often = index[counted(around, index) >= _FEWEST]
+    series = merge_spans(often[:, None] + np.array([-_CONTEXT, _CONTEXT]))
+    return index[within(index, holding(series, np.flatnonzero(chance > _SURE)))]
 
 
 def _suspects(beats: Beats, labels: Texts, apart: Ints) -> tuple[Bools, Bools]:
@@ -87,34 +95,43 @@ def _suspects(beats: Beats, labels: Texts, apart: Ints) -> tuple[Bools, Bools]:
     return possible & (intervals_s > _SLOW_S), possible & (intervals_s > _SUDDEN * shorter_s)
 
 
-def _hold_lone_p(
+def _lone_p_waves(
     cleans: Sequence[Cleaned], unusable: Sequence[Ints], beats: Beats, index: Ints
-) -> Bools:
-    """Whether each of these intervals likely holds a lone P wave, and whether it clearly does."""
+) -> tuple[Floats, Bools]:
+    """The chance that each of these intervals holds a lone P wave, and whether one is clear."""
+    chance = np.zeros(len(index))
     if not len(index):
-        return np.zeros((2, 0), bool)
+        return chance, chance > 0
     scale = MONITOR_HZ / beats.rate_hz
     at = beats.samples * scale
     bounds = np.column_stack([at[index], at[index + 1]])
     windows = merge_spans((bounds + np.array([-_BEFORE, _AFTER])) // FOLD)
     steps = np.concatenate([np.arange(*window) for window in windows])
     positions = (FOLD * steps[:, None] + np.arange(FOLD)).ravel()
-    series = np.array(
-        [c.monitor.take(positions, mode="clip") / usual_height(c.monitor, at) for c in cleans], "f4"
-    )
+    series = np.array([_scaled(c.monitor, positions, at, index) for c in cleans], np.float32)
     present = np.array([~within(FOLD * steps / scale, spans) for spans in unusable], np.float32)
     found = find_p_waves(series, present)
     p_at = np.interp(found.at, np.arange(len(positions)), positions)
     inside = bounds + np.array([_CLEAR_OF_BEAT, -_LONGEST_PR])
-    return np.array([counted(inside, p_at[k]) > 0 for k in _lone(series, present, found, p_at)])
+    likely, clear = _in_step(series, present, found, p_at)
+    likely = likely[within(p_at[likely], inside)]
+    np.maximum.at(chance, np.searchsorted(inside[:, 1], p_at[likely]), found.lone[likely])
+    return chance, counted(inside, p_at[clear]) > 0
 
 
-def _lone(series: Floats, present: Floats, found: PWaves, p_at: Floats) -> tuple[Ints, Ints]:
+def _scaled(trace: Floats, positions: Ints, at: Floats, index: Ints) -> Floats:
+    """The trace at `positions`, over the height of the beats around each interval."""
+    heights = complex_heights(trace, at.take(index[:, None] + np.arange(-1, 3), mode="clip"))
+    usual = np.interp(positions, at[index], np.sort(heights)[:, 1:3].mean(axis=1))
+    return trace.take(positions, mode="clip") / np.maximum(usual, _FADED * usual_height(trace, at))
+
+
+def _in_step(series: Floats, present: Floats, found: PWaves, p_at: Floats) -> tuple[Ints, Ints]:
     """The likely and the clear lone P waves. They keep time and shape, unlike a premature one.
 
     A clear one is like the next P wave. For a likely one the last will do: the next may lie on a T.
     """
-    k = np.flatnonzero(found.lone[1:-1] > _LIKELY[0]) + 1
+    k = np.flatnonzero(found.lone[1:-1] > _LIKELY) + 1
     before, after = p_at[k] - p_at[k - 1], p_at[k + 1] - p_at[k]
     ratio = before / after
     k = k[
@@ -131,5 +148,5 @@ def _lone(series: Floats, present: Floats, found: PWaves, p_at: Floats) -> tuple
         match_wave(own, other, np.arange(len(k)), windows, weights, _SLACK).misfit
         for other in neighbours
     )
-    likely = (np.minimum(to_last, to_next) < _LIKELY[1]) & weights.any(axis=0)
-    return k[likely], k[likely & (found.lone[k] > _CLEAR[0]) & (to_next < _CLEAR[1])]
+    likely = (np.minimum(to_last, to_next) < _UNLIKE_EITHER) & weights.any(axis=0)
+    return k[likely], k[likely & (found.lone[k] > _CLEAR) & (to_next < _UNLIKE_NEXT)]

@@ -16,6 +16,7 @@ from cardiokit.report.holter_trends import time_axes
 from cardiokit.report.page import Figure, Section, Table
 from cardiokit.report.svg import COLOURS, Axes
 from cardiokit.report.wording import number
+from cardiokit.signal.delineation.typical import STRETCH_S
 
 _SHORTEST_TREND_S = 600.0
 _MOST_LEADS = 3
@@ -67,7 +68,9 @@ def _trends(analysis: Analysis) -> Iterator[Figure]:
         lines = {lead: st[lead] for lead in st if lead in moving}
         limits = svg.padded_range(np.append(list(lines.values()), [-_LEAST_ST_MV, _LEAST_ST_MV]))
         axes = time_axes(analysis, limits, "mV", 190)
-        _draw(axes, typical.time_s, lines)
+        gaps = np.flatnonzero(np.diff(typical.time_s) > 2 * STRETCH_S) + 1
+        broken = {lead: np.insert(values, gaps, np.nan) for lead, values in lines.items()}
+        _draw(axes, np.insert(typical.time_s, gaps, np.nan), broken)
         caption = "Posture and a recorder's filters move it too."
         yield Figure("ST level", axes.svg(), caption, wide=True)
 

@@ -61,8 +61,14 @@ def group_beats(traces: Sequence[Floats], at: Floats, shown: Bools) -> Groups:
 
 def usual_height(trace: Floats, at: Floats) -> float:
     """The mean height of some of the complexes `at` positions of a trace; never zero."""
-    some = thinned(at, 32)[:, None].astype(np.int64) + np.arange(-8, 9)
-    return float(np.ptp(trace.take(some, mode="clip"), axis=1).mean() or np.ptp(trace) or 1.0)
+    return float(complex_heights(trace, thinned(at, 32)).mean() or np.ptp(trace) or 1.0)
+
+
+def complex_heights(trace: Floats, at: Floats) -> Floats:
+    """From the lowest to the highest point around each position."""
+    return np.ptp(
+        trace.take(at[..., None].astype(np.int64) + np.arange(-8, 9), mode="clip"), axis=-1
+    )
 
 
 def _rows(traces: Sequence[Floats], heights: list[float], starts: Floats, length: int) -> Floats:
