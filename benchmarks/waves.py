@@ -23,10 +23,15 @@ from training.ecg_variants import MITDB_RECORDS, cinc2017_labels, records_of
 from training.labelled_ecg import found_beats, ptbxl_table, read_signals
 from training.tables import print_table
 
-PARTS = ("accuracy", "speed", "block")
+PARTS = ("accuracy", "speed", "measurements", "block")
 NEUROKIT_NAMES = ("P_Onsets", "P_Offsets", "R_Onsets", "R_Offsets", "T_Offsets")
 LEAD_II = references.LUDB_LEADS.index("ii")
 N_STRIPS = 600
+STATED = (
+    *(("codes", "NORM", name) for name in ("pr_ms", "qrs_ms", "qtc_ms")),
+    ("codes", "1AVB", "pr_ms"), ("codes", "CLBBB", "qrs_ms"), ("codes", "LNGQT", "qtc_ms"),
+    *(("heart_axis", label, "qrs_axis_deg") for label in ("MID", "ALAD")),
+)  # fmt: skip
 
 
 def neurokit(x, rate_hz, beats):
@@ -101,6 +106,24 @@ def strips(label, most):
     ]
 
 
+def measurements():
+    """Against what the reports of PTB-XL's fold 9 say, and in LUDB's atrial fibrillation."""
+    table, rows = ptbxl_table([9]), []
+    for column, label, name in STATED:
+        paths = [
+            row["path"]
+            for row in table
+            if label in ([row[column]] if column == "heart_axis" else row[column])
+        ][:100]
+        values = np.array([cardiokit.analyze(path).measurements[name] for path in paths], float)
+        quantiles = "{:.0f}, {:.0f}, {:.0f}".format(*np.nanquantile(values, [0.1, 0.5, 0.9]))
+        rows.append([label, name, len(paths), np.isnan(values).sum(), quantiles])
+    print_table(["Report", "Measurement", "Records", "Null", "10th, 50th, 90th centile"], rows)
+    strips = [(record.x[LEAD_II], record.rate_hz) for record in references.ludb() if record.af]
+    with_p = [cardiokit.analyze(x, fs=fs, kind="ecg").waves.p_onset_s > 0 for x, fs in strips]
+    print(f"P waves in LUDB's AF, lead II, through analyze: {np.concatenate(with_p).mean():.1%}\n")
+
+
 def block():
     def having(codes, folds, unless=frozenset({"2AVB", "3AVB"})):
         rows = ptbxl_table(folds)
@@ -135,7 +158,8 @@ def main():
     parser.add_argument("--folds", type=Path, help="the networks that lack each fold")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
-    parts = {"accuracy": lambda: accuracy(arguments.folds), "speed": speed, "block": block}
+    parts = {"accuracy": lambda: accuracy(arguments.folds), "speed": speed}
+    parts |= {"measurements": measurements, "block": block}
     for name in arguments.only:
         parts[name]()
 

@@ -50,9 +50,9 @@ class Labelled(NamedTuple):
         return Labelled(self.key, self.x[:, start:stop], self.rate_hz, *beats, self.otherwise)
 
 
-def read_signals(path):
-    """Every ECG lead as a row, the main one first, and their rate."""
-    leads = open_leads(path, kind="ecg")
+def read_signals(path, channels=()):
+    """Every ECG lead as a row, the main one first, or those named; and their rate."""
+    leads = open_leads(path, kind="ecg", channels=channels)
     return np.array([lead.read() for lead in leads.recordings]), leads.main.rate_hz
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cardiokit.core import waves
-from cardiokit.io import open_leads, read_annotations
+from cardiokit.io import read_annotations
 from cardiokit.io.catalogue.references import DS2
 from cardiokit.io.catalogue.registry import dataset_folder
-from training.labelled_ecg import PTBXL_LEADS
+from training.labelled_ecg import PTBXL_LEADS, read_signals
 
 LUDB_LEADS = tuple(name.lower() for name in PTBXL_LEADS)
 #: Patients are dealt out to four folds. The design was tuned on the last, which is never reported.
@@ -49,11 +49,6 @@ def read_marks(path):
     return np.reshape(rows, (-1, 1 + len(waves.BOUNDARIES)))
 
 
-def _signals(path, channels=()):
-    leads = open_leads(path, kind="ecg", channels=channels)
-    return np.array([lead.read() for lead in leads.recordings]), leads.main.rate_hz
-
-
 @cache
 def ludb():
     """Every record, with its leads in the order of `LUDB_LEADS`, each with its own marks."""
@@ -65,7 +60,9 @@ def ludb():
         path = folder / "data" / row["ID"]
         marks_s = [read_marks(path.with_suffix(f".{lead}")) for lead in LUDB_LEADS]
         af = "fibrillation" in row["Rhythms"]
-        records.append(Reference(row["ID"], k % N_FOLDS, *_signals(path, LUDB_LEADS), marks_s, af))
+        records.append(
+            Reference(row["ID"], k % N_FOLDS, *read_signals(path, LUDB_LEADS), marks_s, af)
+        )
     return records
 
 
@@ -75,7 +72,7 @@ def qtdb():
     paths = [p for p in sorted(dataset_folder("qtdb").glob("*.q1c")) if p.stem[3:] not in DS2]
     return [
         Reference(
-            path.stem, k % N_FOLDS, *_signals(path.with_suffix(".hea")), [read_marks(path)] * 2
+            path.stem, k % N_FOLDS, *read_signals(path.with_suffix(".hea")), [read_marks(path)] * 2
         )
         for k, path in enumerate(paths)
     ]

@@ -12,7 +12,15 @@ from cardiokit.core.beats import Beats
 from cardiokit.core.spans import NO_SPANS
 from cardiokit.io import read_annotations
 
-FIGURES = ("analysable_s", "heart_rate_bpm", "beat_counts", "af_burden", "hrv", "episodes")
+FIGURES = (
+    "analysable_s",
+    "heart_rate_bpm",
+    "beat_counts",
+    "af_burden",
+    "hrv",
+    "episodes",
+    "measurements",
+)
 
 
 def figures(analysis):
