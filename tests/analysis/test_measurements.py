@@ -112,7 +112,7 @@ def test_the_files_and_the_terminal_have_the_waves(tmp_path, capsys):
 
 
 def test_times_are_written_as_python_would(tmp_path):
-    found = summarise(marked(n_beats=30, rr=9_999_999))
+    found = summarise(marked(n_beats=150, rr=937))
     write_beats(found, tmp_path / "beats.csv")
     cells = pd.read_csv(tmp_path / "beats.csv", dtype=str)
     assert cells.p_onset_s.tolist() == [f"{time_s:.4f}" for time_s in found.waves.p_onset_s]
