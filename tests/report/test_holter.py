@@ -28,6 +28,7 @@ def test_a_day_has_a_strip_for_each_finding_in_under_five_megabytes(data):
     analysis, page, figures = page_of(cardiokit.Recording.from_array(x, 360, "ecg"))
     present = {episode.kind for episode in analysis.episodes}
     assert present >= {"vf", "af", "pause", "ventricular_run", "bigeminy", "paced", "unusable"}
+    assert "av_block" not in present
     assert {TITLES[kind] for kind in present} <= {t.partition(":")[0] for t in figures["Strips"]}
     assert figures["Trends"] == ["Heart rate", "Episodes", "Premature beats"]
     assert "Poincaré plot" in figures["Variability"]

@@ -19,7 +19,8 @@ from cardiokit.signal.templates import cut_beats
 _SLOW_S, _SHORTEST_S, _LONGEST_S, _SUDDEN = 1.05, 0.8, 12.0, 1.45
 _PROBES, _MOST_SUDDEN = 8, 40  # intervals of a piece that are searched first
 _FADED = 0.2  # of a lead's usual height: a fainter stretch is not enlarged further
-_EARLY = 0.85  # of the interval before: a ventricular beat so early hides a P wave by itself
+_EARLY = 0.85  # of the interval before
+_FADING = 0.5  # one beat's height over the next's: where the signal fades, a beat can pass for a P
 # Lengths below count samples of the monitor band.
 _BEFORE, _AFTER = 100, 50  # signal read around an interval
 _CLEAR_OF_BEAT, _LONGEST_PR = 25, 40
@@ -80,17 +81,19 @@ def _suspects(beats: Beats, labels: Texts, apart: Ints) -> tuple[Bools, Bools]:
     intervals_s = beats.intervals_s
     around = np.pad(intervals_s, 2, constant_values=np.nan)
     second_before, before, after = around[:-4], around[1:-3], around[3:-1]
-    early = ~np.isin(labels[:-1], ["N", "S"]) & ~(
-        before > _EARLY * np.fmin(second_before, intervals_s)
-    )
+    ventricular = np.pad(np.isin(labels, ["V", "F", "Q"]), 2)
+    last, own, next_but_one = (ventricular[k : k + len(intervals_s)] for k in (1, 2, 4))
+    # The sinus P wave after a premature beat meets a conduction system that has not recovered.
+    # In 3:2 block a beat only seems early, since the interval before the last was long too.
+    early = own & ~(before > _EARLY * np.fmin(second_before, intervals_s))
+    early |= (before < _EARLY**2 * second_before) & (second_before < _EARLY * intervals_s)
     outside = ~within(beats.samples, apart)
     possible = (intervals_s > _SHORTEST_S) & (intervals_s < _LONGEST_S) & ~early
     possible &= outside[:-1] & outside[1:]
-    # The short interval before a premature beat proves nothing, though in Wenckebach's block the
-    # second conducted beat can pass for an atrial one.
-    ectopic_next = np.append(np.isin(labels[2:], ["V", "F", "Q"]), False)[: len(after)]
+    # The short intervals around a premature beat prove nothing.
     shorter_s = np.fmin(
-        np.where(labels[:-1] == "N", before, np.nan), np.where(ectopic_next, np.nan, after)
+        np.where((labels[:-1] == "N") & ~last, before, np.nan),
+        np.where(next_but_one, np.nan, after),
     )
     return possible & (intervals_s > _SLOW_S), possible & (intervals_s > _SUDDEN * shorter_s)
 
@@ -116,7 +119,9 @@ def _lone_p_waves(
     likely, clear = _in_step(series, present, found, p_at)
     likely = likely[within(p_at[likely], inside)]
     np.maximum.at(chance, np.searchsorted(inside[:, 1], p_at[likely]), found.lone[likely])
-    return chance, counted(inside, p_at[clear]) > 0
+    heights = np.sort([complex_heights(clean.monitor, bounds) for clean in cleans])
+    steady = (heights[..., 0] > _FADING * heights[..., 1]).any(axis=0)
+    return chance, steady & (counted(inside, p_at[clear]) > 0)
 
 
 def _scaled(trace: Floats, positions: Ints, at: Floats, index: Ints) -> Floats:
