@@ -71,7 +71,7 @@ def test_a_mean_over_the_classes_by_hand():
 def test_the_tables_by_class_and_the_validation_curves_are_drawn(data, tmp_path, monkeypatch):
     paper = runner.paper_of(get_recipe("bmo-clstm-pdo"), "quick")
     brief = {"selector": "none", "tuner": "none", "repeats": 1, "folds": 2}
-    chosen = [paper.headline[0], paper.others[2], paper.others[8]]
+    chosen = [paper.headline[0], paper.others[3], paper.others[9]]
     first, *others = (replace(e, settings={**e.settings, **brief}) for e in chosen)
     few = replace(paper, headline=[first], others=others, memorising={"patience": 0})
     monkeypatch.setattr(runner, "paper_of", lambda *_: few)

@@ -59,7 +59,7 @@ def test_a_selection_that_loses_signal_is_not_used():
 def test_a_tuned_value_replaces_the_given_one_only_if_it_wins(given_c, kept):
     options = {"scoring": "calibrated_log_loss", "max_parts": 1, "confirm": True}
     search = SwarmSearchCV(LogisticClassifier(given_c), {"C": (0.3, 30.0, "log")}, **options)
-    assert (search.fit(*table(300, 3, 2)).best_estimator_.C == given_c) == kept
+    assert (given_c == search.fit(*table(300, 3, 2)).best_estimator_.C) == kept
 
 
 def test_overconfidence_and_other_class_shares_cost_little():

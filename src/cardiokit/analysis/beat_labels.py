@@ -17,6 +17,7 @@ _SURE = 0.9
 _ON_TIME = 0.87  # of the usual interval
 _POSSIBLE = 0.1  # the chance of S that keeps a series of them going
 _SUDDEN_START, _SUDDEN_END = 0.93, 1.25  # ratios of an interval to the one before
+_CALM_S = 0.85  # a steady run this slow is no ectopy, however slow the rest of the recording
 _PACED_CONTEXT, _PACED_SHARE, _FEWEST_PACED = 21, 0.3, 5
 _FEWEST_OTHERS, _BEAT_SAY, _VETO_SWITCH_COST = 10, 1.0, 2.0
 _DENIED = -4.5  # the rhythm network's log odds, below which a fast run is not ventricular
@@ -61,7 +62,8 @@ def label_beats(
         sure = chances[:, kind] > _SURE
         labels[chances[:, kind] > common + (alone - common) / (1 + sure.sum() / 2)] = label
 
-    labels[(labels == "S") & ~_abrupt(chances[:, net.ATRIAL] > _POSSIBLE, before_s)] = "N"
+    calm = (before_s > _CALM_S) & (before_s > _SUDDEN_START * moving_median(before_s, 9))
+    labels[(labels == "S") & (calm | ~_abrupt(chances[:, net.ATRIAL] > _POSSIBLE, before_s))] = "N"
 
     runs, spans = fast_runs(beats, labels)
     denied = within(np.arange(len(labels)), runs[rhythms.mean_log_odds(spans) < _DENIED])

@@ -81,7 +81,8 @@ def score_fold(
         raise CardiokitError(
             "A training fold holds fewer than two classes. Add patients, or use another protocol."
         )
-    pipeline, trace = fit_pipeline(steps, problem.take(split.train), plan)
+    leaked = problem if "tuning" in plan.leaks else None
+    pipeline, trace = fit_pipeline(steps, problem.take(split.train), plan, leaked)
     test = problem.take(np.arange(len(problem.y)) if "all-rows" in plan.leaks else split.test)
     # Where rows are split blindly, a recording's segments are scored apart.
     samples = np.arange(len(test.y)) if "rows" in plan.leaks else test.samples

@@ -51,7 +51,7 @@ RECIPE = Recipe(
             "selector", "selects features", "barnacles", ByBudget(10, 20, 30), ByBudget(10, 30, 100)
         ),
         **search_settings(
-            "tuner", "tunes the ConvLSTM", "prairie-dog", ByBudget(3, 5, 10), ByBudget(2, 3, 6)
+            "tuner", "tunes the ConvLSTM", "prairie-dog", ByBudget(3, 5, 10), ByBudget(2, 3, 3)
         ),
         "classifier": Setting("conv-lstm", "The last step.", ("conv-lstm", *LEARNERS)),
         "epochs": Setting(0, "The most passes over the rows; 0 lets the tuner choose.", low=0),
@@ -62,6 +62,7 @@ RECIPE = Recipe(
         leaks=(
             Leak("rows", "duplicate rows fall on both sides of the split"),
             Leak("selection", "features are scaled and selected on all rows", "select"),
+            Leak("tuning", "the length and rate of training are chosen by the score on all rows"),
             Leak("all-rows", "training rows are scored too"),
         ),
         test_share=0.3,

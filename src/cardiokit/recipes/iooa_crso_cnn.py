@@ -3,7 +3,7 @@
 from typing import Any
 
 from cardiokit import estimators
-from cardiokit.recipes.learners import CNN_EPOCHS, guarded, swarm_selection, tuned
+from cardiokit.recipes.learners import guarded, swarm_selection, tuned
 from cardiokit.recipes.recipe import ByBudget, Leak, PaperProtocol, Plan, Recipe, Setting, Steps
 from cardiokit.recipes.settings import CONFIRM, PATIENCE, search_settings
 
@@ -62,9 +62,9 @@ RECIPE = Recipe(
             ByBudget(10, 30, 100),
         ),
         **search_settings(
-            "tuner", "tunes the CNN", "chaotic-rat-swarm", ByBudget(3, 5, 10), ByBudget(2, 3, 6)
+            "tuner", "tunes the CNN", "chaotic-rat-swarm", ByBudget(3, 5, 10), ByBudget(2, 3, 4)
         ),
-        "epochs": Setting(CNN_EPOCHS, "The most passes over the training rows."),
+        "epochs": Setting(ByBudget(30, 150, 200), "The most passes over the training rows."),
         "vote": Setting(ByBudget(False, False, True), "End with a 5-NN vote in the last layer."),
         **PATIENCE,
         **CONFIRM,

@@ -78,16 +78,21 @@ class Training:
     """The training rows and their inner folds, as they pass through the steps.
 
     The folds are made from patients before any step runs. A cleaning step is fitted again on each
-    fold's training half, so removed and synthetic rows never reach a validation half.
+    fold's training half, so removed and synthetic rows never reach a validation half. The
+    `leaked` rows of a paper's protocol take the place of those halves.
     """
 
-    def __init__(self, problem: Problem, plan: Plan) -> None:
+    def __init__(self, problem: Problem, plan: Plan, leaked: Problem | None = None) -> None:
         self.problem, self.plan = problem, plan
         self.X, self.y = problem.X, problem.y
         self.origin = np.arange(len(self.y))  # each row's place in the problem; -1 if synthetic
         self.columns = np.array(problem.columns)
         self.transformers: list[Any] = []
-        self.trace = Trace()
+        self.trace, self.validated = Trace(), leaked or problem
+        if leaked is not None:
+            self.valid_rows = [np.arange(len(leaked.y))]
+            self.parts = [Part(self.X, self.y, leaked.X, leaked.y)]
+            return
         folds = []
         if len(np.unique(problem.patients)) > 1:
             folds = patient_folds(self.y, problem.patients, plan["inner_folds"], plan.seed)
@@ -136,8 +141,8 @@ class Training:
 
         raw += map_tasks(validate, self.parts[len(raw) :], local=True)
         rows = np.concatenate(self.valid_rows)
-        samples = self.problem.samples[rows]
-        truth = self.problem.y[rows][first_rows(samples)]
+        samples = self.validated.samples[rows]
+        truth = self.validated.y[rows][first_rows(samples)]
         calibration = self._calibrate(sample_means(np.vstack(raw), samples), truth)
         return Pipeline(self.transformers, classifier, calibration)
 
@@ -193,9 +198,11 @@ def _cleaned(step: Any, part: Part) -> Part:
     return part._replace(X_train=X, X_valid=step.transform(part.X_valid))
 
 
-def fit_pipeline(steps: Steps, problem: Problem, plan: Plan) -> tuple[Pipeline, Trace]:
+def fit_pipeline(
+    steps: Steps, problem: Problem, plan: Plan, leaked: Problem | None = None
+) -> tuple[Pipeline, Trace]:
     """Fit all the steps on the problem's rows."""
-    training = Training(problem, plan)
+    training = Training(problem, plan, leaked)
     for name, step in steps[:-1]:
         training.apply(name, step)
     return training.finish(*steps[-1]), training.trace

@@ -80,7 +80,8 @@ class Leak:
 
     With `through`, the steps up to that one are fitted on all rows before the split; with
     `rewrites`, the rows that they remove, fill and add then replace the data. The names `rows`
-    (the split ignores patients) and `all-rows` (training rows are scored too) are built in.
+    (the split ignores patients), `tuning` (all rows tell the settings and when to stop) and
+    `all-rows` (training rows are scored too) are built in.
     """
 
     name: str

@@ -30,12 +30,14 @@ _STAND_INS = {
     "svm": "SVM",
 }
 _NEVER = 1_000  # a patience that outlasts any training
+_WHOLE = "BMO, ConvLSTM and PDO"
 _CURVES = "Figures 6 and 7"
 _BY_CLASS = ("precision", "sensitivity", "f1", "g_measure")
 _experiment = partial(Experiment, case=_ALL, metric="balanced_accuracy", by_class=True)
 
 
 def _others(divisor: int) -> Iterator[Experiment]:
+    yield _experiment("Table 4", _WHOLE, case=_NO_SLOPE)
     untuned = {"tuner": "none"}
     yield _experiment("Table 4", "ConvLSTM", settings=untuned | {"selector": "none"})
     yield _experiment("Table 4", "BMO and ConvLSTM", settings=untuned)
@@ -71,7 +73,7 @@ def _extras(outcomes: Sequence[ExperimentRuns], cohort: Cohort) -> Iterator[List
     for k, (figure, name) in enumerate([(7, "loss"), (6, "accuracy")]):
         curves = {
             "training": (epochs, validation[k + 2]),
-            "validation, with duplicates": (epochs, validation[k]),
+            "all rows, as in the paper": (epochs, validation[k]),
             "validation, new patients": (new_epochs, new_patients[k]),
         }
         points = [(side, *xy) for side, curve in curves.items() for xy in zip(*curve, strict=True)]
@@ -82,15 +84,14 @@ def _extras(outcomes: Sequence[ExperimentRuns], cohort: Cohort) -> Iterator[List
 def paper(budget: Budget) -> Paper:
     divisor = getattr(_EPOCH_DIVISOR, budget)
     return Paper(
-        headline=[
-            _experiment("Table 4", "BMO, ConvLSTM and PDO", case=case) for case in (_ALL, _NO_SLOPE)
-        ],
+        headline=[_experiment("Table 4", _WHOLE)],
         others=list(_others(divisor)),
         memorising={"selector": "none", "tuner": "none", "patience": 0, "epochs": 500},
         extras=_extras,
         notes=(
             "The paper states no split; 70/30 is used for its protocol. Its class recalls equal "
-            "557 of 561 and 627 of 629, so all rows were scored, as in the last leak.",
+            "557 of 561 and 627 of 629, so all rows were scored. Its headline is the best of six "
+            "lengths of training by that score.",
             "272 of the 1,190 rows are duplicates, and where the source hospitals recorded no ST "
             "slope, the filled-in value follows the label.",
             *([f"At this budget, Table 2's epochs are divided by {divisor}."] * (divisor > 1)),

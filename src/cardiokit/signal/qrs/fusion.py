@@ -17,6 +17,7 @@ _SAME_BEAT = 14  # samples of the trace by which two leads' peaks of one wide co
 _SUREST, _AGAINST = 6.0, 3.0  # the most log odds that one lead can give for a beat, and against it
 _SHOWING = 0.4  # a lead with this share of its beats' envelope there does not vote against a beat
 _OVERRULED = 1e-3  # the trust of an unusable lead, which counts only where all are
+_READABLE = 0.5  # of the most usable beats that any lead has
 _KEPT_TRUST = 0.5  # of the best lead's; with less, the main lead does not time the beat
 
 
@@ -85,13 +86,14 @@ def evidence(lead: LeadReading, at: Ints) -> Evidence:
 
 
 def _in_step(leads: Sequence[LeadReading]) -> list[Ints]:
-    """Each lead's R peaks, less their usual delay after those of the first lead that has any."""
-    first = next((lead.samples for lead in leads if len(lead.samples)), None)
+    """Each lead's R peaks, less their usual delay after those of the first readable lead."""
+    counts = np.array([len(lead.beats.samples) for lead in leads])
+    first = leads[np.argmax(counts >= _READABLE * counts.max())].samples
     moved = []
     for lead in leads:
         delays = (
             lead.samples[:0]
-            if first is None
+            if not len(first)
             else lead.samples - first[_nearest(first, lead.samples)]
         )
         delays = delays[np.abs(delays) <= _SAME_BEAT * lead.rate_hz / RATE_HZ]
