@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardiokit.analysis.beat_network import best_rows, score_beats
+from cardiokit.analysis.beat_network import ATRIAL, best_rows, score_beats
 from cardiokit.analysis.pulse_types import keeps_time
 from cardiokit.core.arrays import Bools, Floats, Ints
 from cardiokit.core.beats import Beats
 from cardiokit.core.parallel import map_tasks
 from cardiokit.core.recording import Recording
-from cardiokit.core.spans import invert_spans, merge_spans, spans_of, subtract_spans
+from cardiokit.core.spans import counted, invert_spans, merge_spans, spans_of, subtract_spans
 from cardiokit.core.trees import Trees
 from cardiokit.core.weights import Weights
 from cardiokit.features.beats.table import MARGIN_S
@@ -37,6 +37,7 @@ _SWITCH_COST = 5.0
 _BENEFIT_OF_DOUBT = 1.5  # log odds granted to the stretches that adjoin a clear episode
 _CLEAR = 1.0  # mean log odds of an episode, below which it reads as doubtful
 _ECG_PRIOR = -0.3
+_MOST_ECTOPIC = 0.2  # share of an episode's beats; with more, it is atrial ectopy
 
 
 class Fibrillation(NamedTuple):
@@ -83,8 +84,11 @@ def detect_af(recording: Recording, beats: Beats) -> AtrialFibrillation:
             beats.between(piece.first, piece.first + len(piece.x)),
         )
         shown = best_rows([clean], [read_lead(clean)._replace(unusable=near.unusable)], near)
-        log_odds = score_beats(shown).af if shown else np.empty(0)
-        return Fibrillation(*map(piece.own, af_in_ecg(near, log_odds, len(piece.x))))
+        log_odds, ectopic = np.empty(0), np.zeros(len(near.samples), bool)
+        if shown:
+            scores = score_beats(shown)
+            log_odds, ectopic = scores.af, scores.chances[:, ATRIAL] > 0.5
+        return Fibrillation(*map(piece.own, af_in_ecg(near, log_odds, len(piece.x), ectopic)))
 
     if recording.kind == "ppg":
         found = [af_in_pulses(beats, recording.n_samples)]
@@ -94,8 +98,8 @@ def detect_af(recording: Recording, beats: Beats) -> AtrialFibrillation:
     return AtrialFibrillation(spans, judged)
 
 
-def af_in_ecg(beats: Beats, log_odds: Floats, n_samples: int) -> Fibrillation:
-    """Episodes from the beat network's `log_odds` at each beat."""
+def af_in_ecg(beats: Beats, log_odds: Floats, n_samples: int, ectopic: Bools) -> Fibrillation:
+    """Episodes from the beat network's `log_odds` at each beat, unless many beats are `ectopic`."""
     timed = np.append(False, ~np.isnan(rhythm_intervals_s(beats)))[: len(log_odds)]
     samples, so_far = beats.samples[timed], np.append(0, np.cumsum(log_odds[timed] + _ECG_PRIOR))
 
@@ -104,7 +108,11 @@ def af_in_ecg(beats: Beats, log_odds: Floats, n_samples: int) -> Fibrillation:
         mean = (so_far[after] - so_far[first]) / np.maximum(after - first, 1)
         return np.where(after - first >= FEWEST_INTERVALS, mean, np.nan)
 
-    return _episodes(beats, n_samples, score)
+    def believed(spans: Ints) -> Bools:
+        n_beats = counted(spans, beats.samples)
+        return counted(spans, beats.samples[ectopic]) <= _MOST_ECTOPIC * n_beats + np.sqrt(n_beats)
+
+    return _episodes(beats, n_samples, score, believed)
 
 
 def af_in_pulses(
@@ -137,7 +145,7 @@ def _episodes(
     beats: Beats,
     n_samples: int,
     score: Callable[[Ints], Floats],
-    believed: Callable[[Ints], Bools] | None = None,
+    believed: Callable[[Ints], Bools],
 ) -> Fibrillation:
     """Long windows set the level, and short ones place the changes. `score` may give NaN."""
     n_steps = max(round(n_samples / beats.rate_hz / _STEP_S), 1)
@@ -158,7 +166,7 @@ def _episodes(
     log_odds = level + short - moving_mean(short, round(_LONG_S / _STEP_S))
     unjudged = merge_spans(edges[spans_of(np.isnan(log_odds))], beats.unusable)
     steps = spans_of(find_episodes(log_odds, _SWITCH_COST, _BENEFIT_OF_DOUBT))
-    steps = steps[believed(edges[steps])] if believed else steps
+    steps = steps[believed(edges[steps])]
     weak = [
         np.nan_to_num(log_odds[start:stop], nan=_CLEAR).mean() < _CLEAR for start, stop in steps
     ]

@@ -9,7 +9,7 @@ from cardiokit.analysis import beat_network
 from cardiokit.analysis.asystole import asystole_spans
 from cardiokit.analysis.atrial_fibrillation import af_in_ecg
 from cardiokit.analysis.beat_labels import confirmed_vt, label_beats
-from cardiokit.analysis.beat_network import NO_BEAT, best_rows, score_beats
+from cardiokit.analysis.beat_network import ATRIAL, NO_BEAT, best_rows, score_beats
 from cardiokit.analysis.episodes import fast_runs
 from cardiokit.analysis.kinds import KINDS
 from cardiokit.analysis.ventricular_fibrillation import ventricular_rhythms
@@ -86,7 +86,7 @@ def read_piece(cleans: Sequence[Cleaned], networks: Networks) -> EcgPiece:
     real = (scores.chances[:, NO_BEAT] < 0.5) | within(beats.samples, fast.vt)
     beats = _without(beats, ~real, _unproven_pauses(beats, real))
     chances = scores.chances[real]
-    af = af_in_ecg(beats, scores.af[real], n_samples)
+    af = af_in_ecg(beats, scores.af[real], n_samples, chances[:, ATRIAL] > 0.5)
     rhythms["af"] = subtract_spans(af.spans, merge_spans(fast.vt, asystole))
     rhythms["atrial_flutter"] = doubtful["atrial_flutter"] = _flutter(
         beats, scores.flutter[real], rhythms["af"]

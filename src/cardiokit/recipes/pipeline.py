@@ -90,7 +90,7 @@ class Training:
         self.transformers: list[Any] = []
         self.trace, self.validated = Trace(), leaked or problem
         if leaked is not None:
-            self.valid_rows = [np.arange(len(leaked.y))]
+            self.valid_rows: list[Ints] = [np.arange(len(leaked.y))]
             self.parts = [Part(self.X, self.y, leaked.X, leaked.y)]
             return
         folds = []

@@ -115,7 +115,7 @@ RECIPE = Recipe(
         "evaluations": Setting(
             ByBudget(1_000, 4_000, 20_000), "Of the firefly or harmony classifier.", low=20
         ),
-        "aligned": Setting(True, "Start each segment at a pulse's foot."),
+        "aligned": Setting(True, "Time the segments by the pulses."),
         "ica": Setting(True, "Denoise by independent component analysis."),
     },
     front_ends={"ppg": lambda plan: "pulse_epochs" if _by_epoch(plan) else "pulse_segments"},

@@ -23,7 +23,9 @@ SHARED = {
     ),
 }
 PATIENCE = {
-    "patience": Setting(2, "Checks without gain that stop training; 0 runs every epoch.", low=0)
+    "patience": Setting(
+        ByBudget(2, 2, 3), "Checks without gain that stop training; 0 runs every epoch.", low=0
+    )
 }
 CONFIRM = {"confirm": Setting(True, "Use a search's result only if it clearly wins on others.")}
 

@@ -70,7 +70,7 @@ def test_one_odd_beat_marks_its_minute():
 
 def test_epoch_statistics_by_hand():
     found = epoch_statistics(np.array([[1.0, 5], [3, 5]]))
-    assert found == pytest.approx([2, 5, *np.log([1.01, 0.01, 2.01, 0.01])])
+    assert found == pytest.approx([2, 5, *np.log([1.04, 0.04, 2.04, 0.04])])
 
 
 def test_epochs_tell_an_uneven_pulse_from_an_even_one():

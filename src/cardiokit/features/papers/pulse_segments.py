@@ -10,7 +10,8 @@ from cardiokit.signal.ppg.wave import BAND_HZ, WAVE_RATE_HZ, PulseWave, find_pul
 
 SEGMENT_RATE_HZ = 200
 EPOCH_STATISTICS = ("mean", "sd", "change")
-_LEAST_SPREAD = 0.01
+_LEAST_SPREAD = 0.04
+_AFTER_FOOT = 70  # samples; the upstroke tells less of the rhythm than when the next one comes
 
 
 def pulse_segments(
@@ -37,7 +38,10 @@ def epoch_statistics(segments: Floats) -> Floats:
 def located_segments(
     x: Floats, rate_hz: float, length: int, aligned: bool, ica: bool, every_pulse: bool = False
 ) -> tuple[Ints, Floats]:
-    """The starts and the rows of `pulse_segments`. With `every_pulse`, aligned ones overlap."""
+    """The starts and the rows of `pulse_segments`.
+
+    With `every_pulse`, an aligned segment starts 0.35 s after each foot, so they may overlap.
+    """
     ppg = pulse_wave(x, rate_hz)
     if ppg is None:
         return np.empty(0, np.int64), np.empty((0, length))
@@ -62,6 +66,7 @@ def located_segments(
 
 def _nearest_feet(ppg: PulseWave, starts: Ints, last: int, every_pulse: bool) -> Ints:
     feet = find_pulses(ppg.wave, ppg.slope).feet * (SEGMENT_RATE_HZ // WAVE_RATE_HZ)
+    feet += _AFTER_FOOT * every_pulse
     feet = feet[feet <= last]
     if not len(feet):
         return starts

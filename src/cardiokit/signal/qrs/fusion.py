@@ -88,7 +88,7 @@ def evidence(lead: LeadReading, at: Ints) -> Evidence:
 def _in_step(leads: Sequence[LeadReading]) -> list[Ints]:
     """Each lead's R peaks, less their usual delay after those of the first readable lead."""
     counts = np.array([len(lead.beats.samples) for lead in leads])
-    first = leads[np.argmax(counts >= _READABLE * counts.max())].samples
+    first = leads[int(np.argmax(counts >= _READABLE * counts.max()))].samples
     moved = []
     for lead in leads:
         delays = (
