@@ -97,3 +97,13 @@ def test_information_gain_of_the_label_is_its_entropy():
     selector = InformationGainSelector().fit(np.column_stack([y, np.ones(200), noise]), y)
     assert selector.scores_[:2] == pytest.approx([0.811278, 0], abs=1e-6)
     assert list(selector.get_support()) == [True, False, True, True]
+
+
+def test_categories_are_copied_or_interpolated():
+    rng = np.random.default_rng(0)
+    X, y = np.column_stack([rng.integers(2, size=90), rng.normal(size=90)]), np.arange(90) < 30
+    copied, mixed = (
+        CureAdasyn(copy_categories=copy).fit_resample(X, y)[0][90:, 0] for copy in (True, False)
+    )
+    assert set(copied) == {0, 1}
+    assert ((mixed > 0) & (mixed < 1)).any()

@@ -84,7 +84,8 @@ def detect_af(recording: Recording, beats: Beats) -> AtrialFibrillation:
             beats.between(piece.first, piece.first + len(piece.x)),
         )
         shown = best_rows([clean], [read_lead(clean)._replace(unusable=near.unusable)], near)
-        log_odds, ectopic = np.empty(0), np.zeros(len(near.samples), bool)
+        log_odds: Floats = np.empty(0)
+        ectopic = np.zeros(len(near.samples), bool)
         if shown:
             scores = score_beats(shown)
             log_odds, ectopic = scores.af, scores.chances[:, ATRIAL] > 0.5

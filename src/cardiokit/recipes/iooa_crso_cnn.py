@@ -19,10 +19,10 @@ _ARCHITECTURE = {
 def _steps(plan: Plan) -> Steps:
     seed = plan.seed
     steps: Steps = [
-        ("outliers", estimators.IHDBSCAN(random_state=seed)),
+        ("outliers", estimators.IHDBSCAN(max_share=0.02, random_state=seed)),
         ("impute", estimators.ACMMVI("class-wise-filling" in plan.leaks, random_state=seed)),
         ("scale", estimators.Standardiser()),
-        ("balance", estimators.CureAdasyn(random_state=seed)),
+        ("balance", estimators.CureAdasyn(random_state=seed, copy_categories=False)),
     ]
     network = estimators.CNNClassifier(
         learning_rate=2e-4,

@@ -76,7 +76,7 @@ def test_a_fold_may_lack_classes():
 def test_a_linear_start_agrees_with_the_regression(network):
     (X, y), (X_new, _) = noisy(300, 0), noisy(300, 1)
     network.set_params(linear_start=True, epochs=1, learning_rate=1e-9).fit(X, y)
-    expected = LogisticRegression(C=1.5 / 7).fit(X, y).predict_proba(X_new)
+    expected = LogisticRegression(C=0.6 / 7).fit(X, y).predict_proba(X_new)
     assert np.abs(network.predict_proba(X_new) - expected).mean() < 0.02
 
 

@@ -25,17 +25,26 @@ class CureAdasyn(BaseOverSampler):
 
     As in Guha et al.'s CURE, a sample is clustered and other rows join the nearest representative.
     A large class is seeded from 2,000 of its rows.
+
+    Without `copy_categories`, codes are interpolated like any number, as in the paper. A new row
+    is then no possible patient, but it does not pair a borderline seed's categories with typical
+    measurements, which teaches a classifier to neglect the categories.
     """
 
     cleans = True
     _parameter_constraints: ClassVar[dict[str, Any]] = {}
 
     def __init__(
-        self, sampling_strategy: Any = "auto", shrink: float = 0.5, random_state: int | None = 0
+        self,
+        sampling_strategy: Any = "auto",
+        shrink: float = 0.5,
+        random_state: int | None = 0,
+        copy_categories: bool = True,
     ) -> None:
         super().__init__(sampling_strategy=sampling_strategy)
         self.shrink = shrink
         self.random_state = random_state
+        self.copy_categories = copy_categories
 
     def _check_X_y(self, X: Any, y: Any) -> Any:
         X, y, one_against_rest = super()._check_X_y(X, y)
@@ -45,7 +54,7 @@ class CureAdasyn(BaseOverSampler):
         rng = np.random.default_rng(self.random_state)
         neighbors = NearestNeighbors(n_neighbors=min(_N_NEIGHBORS + 1, len(X)), algorithm="brute")
         neighbors.fit(X)
-        categories = category_columns(X)
+        categories = category_columns(X) & self.copy_categories
         rows, labels = [X], [y]
         for label, n_new in self.sampling_strategy_.items():
             if n_new == 0:

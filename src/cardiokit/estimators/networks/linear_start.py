@@ -11,7 +11,7 @@ from cardiokit.estimators.networks.objective import Batch
 from cardiokit.estimators.sampling import stratified_sample
 
 _MOST_ROWS, _PROBES, _PROBES_PER_COLUMN, _MOST_PROBES = 5_000, 600, 4, 1_500
-_LOGIT_VARIANCE = 1.5  # that the regression's prior expects of standardised columns
+_LOGIT_VARIANCE = 0.6  # that the regression's prior expects of standardised columns
 _SHUFFLED = 0.3  # of the probes' cells, so that the two models also agree between the rows
 _RIDGE = 0.002  # of the units' mean sum of squares
 
