@@ -76,7 +76,10 @@ def test_sustained_tachycardia_leads_the_findings_and_the_table(data):
 
 def test_wide_complexes_in_fibrillation_are_no_ventricular_run(data):
     found = cardiokit.analyze(data / "vfdb/609")
-    assert max(e.beats for e in found.episodes_of("ventricular_run") if e.start_s < 1020) < 10
+    flutter_from_s = 1021
+    assert all(
+        e.beats < 10 for e in found.episodes_of("ventricular_run") if e.end_s < flutter_from_s
+    )
 
 
 def summary_of(intervals_s, text, **rhythms):

@@ -106,7 +106,7 @@ def test_a_folder_taken_by_another_run_meanwhile_is_left_to_it(out):
     claims = [folders.Claim("a", source, "stamp") for source in ("one", "two")]
     planned = [folders.Places(out).assign(claim) for claim in claims]
     for claim, folder in zip(claims, planned, strict=True):
-        with folders.scratch_folder(out, claim) as scratch:
+        with folders.scratch_folder(out) as scratch:
             (scratch / "beats.csv").write_text(claim.source)
             folders.publish(scratch, folder, claim)
     assert [(out / name / "beats.csv").read_text() for name in ("a", "a-2")] == ["one", "two"]

@@ -53,12 +53,11 @@ def test_the_failure_of_a_run_beside_this_one_keeps_its_row(tmp_path, monkeypatc
 
 
 def test_a_run_clears_what_a_killed_one_left_but_not_a_live_ones_work(tmp_path):
-    claim = folders.Claim("a", "source", "stamp")
-    (left := tmp_path / ".partial-source1234/files").mkdir(parents=True)
-    with folders.scratch_folder(tmp_path, claim) as first:
-        (first / "beats.csv").touch()
-        with folders.scratch_folder(tmp_path, claim):
-            assert (first / "beats.csv").exists() and not left.exists()
+    (left := tmp_path / ".partial-record-1234/files").mkdir(parents=True)
+    with folders.scratch_folder(tmp_path) as live:
+        (live / "beats.csv").touch()
+        folders.clear_leftovers(tmp_path)
+        assert (live / "beats.csv").exists() and not left.exists()
     assert not list(tmp_path.iterdir())
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import cardiokit
 from cardiokit.analysis.findings import TITLES
+from cardiokit.analysis.kinds import KINDS
 from cardiokit.analysis.samples import sample_ecg, simulated_ppg
 from cardiokit.io.catalogue.references import DS1
 from cardiokit.io.recordings import open_recording
@@ -43,7 +44,7 @@ def test_a_strip_is_shown_whole_and_a_ppg_speaks_of_pulses():
     assert len(page_of(strip)[2]["Whole signal"]) == 3
     _, page, figures = page_of(simulated_ppg())
     assert len(figures["Pulse shapes"]) == 2
-    assert "entricular" not in page.html()
+    assert "entricular" not in page.html().replace(KINDS["ppg"].unexamined, "")
 
 
 @pytest.mark.parametrize("x", [np.zeros(9000), np.full(9000, np.nan), np.full(900, np.inf), [1.0]])

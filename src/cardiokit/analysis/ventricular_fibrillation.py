@@ -45,7 +45,7 @@ _SWITCH_COST, _TYPE_SWITCH_COST = 4.0, 30.0
 _BENEFIT_OF_DOUBT = (1.0, 1.0)  # next to an episode: among beats, and where none can be found
 _CHAOS_PRIOR, _CHAOS_IF_UNUSABLE = 1.0, 3.0  # a tachycardia has separate beats
 _SLOWEST_BPM = 100
-_SCRAP_S = 4.0  # so little unusable time next to fibrillation is part of it
+_SCRAP_S = 8.0  # so little unusable time next to fibrillation is part of it
 _MOST_LOG_ODDS = 5.0
 _LONGEST_BRIDGE_S = 30.0  # chest compressions and shocks hide much of an episode
 
@@ -107,6 +107,8 @@ def ventricular_rhythms(
     log_odds = _log_ratio(1 - chances[:, OTHER], chances[:, OTHER]) + _PRIOR
     unusable = covered(beats.unusable, edges[:-1], edges[1:]) / step
     either = find_episodes(log_odds, _SWITCH_COST, np.interp(unusable, [0, 1], _BENEFIT_OF_DOUBT))
+    for start, stop in spans_of(either):  # doubt may extend an episode, but not make up most of it
+        either[start:stop] = log_odds[start:stop].sum() > 0
     chaos = _log_ratio(chances[:, FIBRILLATION], chances[:, TACHYCARDIA])
     chaos += _CHAOS_PRIOR + _CHAOS_IF_UNUSABLE * unusable
     fibrillating = np.zeros(len(either), bool)

@@ -26,8 +26,9 @@ def excerpts(x, start, stop):
 
 def test_beat_features_ignore_units_and_which_other_beats_are_samples(ecg, marks):
     beats = marks.beat_samples[:100]
-    rows = beat_modes.extract(excerpts(ecg, beats, beats + 1), n_trials=4)
-    few = beat_modes.extract(excerpts(1024 * ecg, beats[::9], beats[::9] + 1), n_trials=4)
+    extract = beat_modes.VERSIONS[1].extract
+    rows = extract(excerpts(ecg, beats, beats + 1), n_trials=4)
+    few = extract(excerpts(1024 * ecg, beats[::9], beats[::9] + 1), n_trials=4)
     assert rows.values.shape == (100, len(rows.columns)) == (100, 32)
     assert np.isfinite(rows.values).all()
     np.testing.assert_allclose(few.values, rows.values[::9])
@@ -36,12 +37,14 @@ def test_beat_features_ignore_units_and_which_other_beats_are_samples(ecg, marks
     assert np.median(slow_size[classes == "V"]) > 2 * np.median(slow_size[classes == "N"])
 
 
-def test_minutes_have_42_features_from_detected_beats(ecg, marks):
+def test_minutes_have_61_features_from_detected_beats(ecg, marks):
     rows = minutes.extract(excerpts(ecg, [0, MINUTE], [MINUTE, 2 * MINUTE]))
-    assert rows.values.shape == (2, len(set(rows.columns))) == (2, 42)
+    assert rows.values.shape == (2, len(set(rows.columns))) == (2, 61)
     assert np.isfinite(rows.values).all()
     rr_ms = np.diff(marks.beat_time_s[marks.beat_time_s < 60]) * 1000
-    assert rows.values[0, rows.columns.index("mean_rr_ms")] == pytest.approx(rr_ms.mean(), rel=0.02)
+    assert np.sinh(rows.values[0, rows.columns.index("mean_rr_ms")]) == pytest.approx(
+        rr_ms.mean(), rel=0.02
+    )
 
 
 def test_a_long_sample_is_cut_into_minutes(ecg):

@@ -107,9 +107,14 @@ class BaseNetworkClassifier(BaseNetwork, Classifier):
     def _padded_classes(self) -> int:
         return bucket(len(self.classes_), 8)
 
-    def _apply(self, layers: Callable[[Pass, Weights, Floats, Settings], Any], X: Floats) -> Floats:
-        """Run a forward function in NumPy, in the precision of `X`, a block of rows at a time."""
-        weights = {name: np.asarray(values, X.dtype) for name, values in self.weights_.items()}
+    def _apply(
+        self,
+        layers: Callable[[Pass, Weights, Floats, Settings], Any],
+        X: Floats,
+        dtype: Any = np.float64,
+    ) -> Floats:
+        """Run a forward function in NumPy, a block of rows at a time."""
+        weights = {name: np.asarray(values, dtype) for name, values in self.weights_.items()}
         settings, size = self._settings(), max(64, _PREDICTION_CELLS // X.shape[1])
         with np.errstate(over="ignore", invalid="ignore"):
             blocks = [X[start : start + size] for start in range(0, len(X), size)]

@@ -116,7 +116,7 @@ class StoppingNetwork(BaseNetworkClassifier):
         objective = network.objective._replace(averaged=bool(self.averaged))
         if self.linear_start:
             self.weights_ = network.weights
-            hidden = partial(self._apply, self._forward().hidden)
+            hidden = partial(self._apply, self._forward().hidden, dtype=np.float32)
             network.weights.update(linear_readout(network.weights, hidden, rows, rng))
             objective = objective._replace(epsilon=_DAMPING)
         return network._replace(objective=objective), rows, rng
@@ -131,7 +131,7 @@ class StoppingNetwork(BaseNetworkClassifier):
         valid = np.asarray(part.X_valid, np.float32)
         for trained in self._descend(*self._start(X, codes), checks):
             self.weights_ = trained.weights
-            logits = self._apply(self._forward(), valid).astype(np.float64)
+            logits = self._apply(self._forward(), valid, np.float32).astype(np.float64)
             learnt = trained.loss_curve[-1], trained.accuracy_curve[-1]
             yield spread_over(classes, self.classes_, softmax(logits, axis=1)), learnt
 
