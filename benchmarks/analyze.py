@@ -1,8 +1,9 @@
 """`cardiokit analyze` against NeuroKit2 and sleepecg, each as a whole process on one long record.
 
-The record is MIT-BIH's records end to end, repeated. cardiokit also types the beats and looks for
-fibrillation; NeuroKit2 gives beats, quality and HRV, and sleepecg only beats and HRV. NeuroKit2
-needs minutes and over 8 GiB for a day: `--hours 1` or `--skip neurokit2` spares that.
+The record is MIT-BIH's records end to end, repeated. cardiokit also types the beats, marks their
+waves and looks for rhythms. On one lead, NeuroKit2 gives beats, quality and HRV, and sleepecg only
+beats and HRV. NeuroKit2 needs minutes and over 8 GiB for a day: `--hours 1` or `--skip neurokit2`
+spares that.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.timing import timed_process
-from cardiokit.io.recordings import open_recording
+from cardiokit.io import open_leads
 from training.tables import print_table
 
 RATE_HZ, GAIN = 360, 200
@@ -47,18 +48,20 @@ nk.hrv_time(peaks, rate), nk.hrv_frequency(peaks, rate)
 }
 
 
-def write_record(folder, name, duration_s):
-    """A WFDB record of one lead, written piece by piece."""
+def write_record(folder, name, duration_s, n_leads=1):
+    """A WFDB record, written piece by piece. Its first lead is each source's main one."""
     n_samples = left = round(duration_s * RATE_HZ)
     headers = sorted(Path(os.environ["CARDIOKIT_DATA"], "mitdb").glob("*.hea"))
     with (folder / f"{name}.dat").open("wb") as file:
         for header in cycle(headers):
-            x = open_recording(header).read(0, left)
-            np.rint(GAIN * (x - np.median(x))).astype("<i2").tofile(file)
+            leads = open_leads(header, most=n_leads).recordings
+            x = np.column_stack([lead.read(0, left) for lead in leads])
+            np.rint(GAIN * (x - np.median(x, axis=0))).astype("<i2").tofile(file)
             if not (left := left - len(x)):
                 break
+    lines = [f"{name}.dat 16 {GAIN} 16 0 0 0 0 {lead}" for lead in ("MLII", "V1")[:n_leads]]
     header = folder / f"{name}.hea"
-    header.write_text(f"{name} 1 {RATE_HZ} {n_samples}\n{name}.dat 16 {GAIN} 16 0 0 0 0 MLII\n")
+    header.write_text("\n".join([f"{name} {n_leads} {RATE_HZ} {n_samples}", *lines, ""]))
     return header
 
 
@@ -91,6 +94,8 @@ def main():
         ]:
             header = write_record(folder, "record", duration_s)
             runs = {"cardiokit --no-report": ours(header, "--no-report"), "cardiokit": ours(header)}
+            both = write_record(folder, "both", duration_s, n_leads=2)
+            runs["cardiokit --no-report, two leads"] = ours(both, "--no-report")
             runs |= {name: peer(name, header) for name in peers}
             base_s = runs["cardiokit --no-report"].wall_s
             rows += [[length, name, *run, run.wall_s / base_s] for name, run in runs.items()]
