@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import cardiokit
+from cardiokit.analysis.samples import sample_ecg
 from cardiokit.analysis.summarise import summarise
 from cardiokit.core.annotations import Annotations
 from cardiokit.core.beats import Beats
@@ -112,3 +113,13 @@ def test_a_doubtful_episode_reads_as_doubtful():
 
 def test_unknown_beats_alone_are_no_pacing():
     assert not summary_of([1] * 29, "Q" * 30).episodes
+
+
+def test_an_amplifier_that_recovers_from_an_overload_shows_no_asystole():
+    found = cardiokit.analyze(sample_ecg())
+    assert [finding.kind for finding in found.findings if finding.level == "alert"] == []
+    assert during(found, ["unusable"], np.arange(210.5, 213)).all()
+
+
+def test_leads_of_one_name_keep_their_own_voltages(data):
+    assert list(cardiokit.analyze(data / "vfdb/609").measurements["r_mv"]) == ["ECG 1", "ECG 2"]

@@ -23,6 +23,7 @@ _QUIET_SLOPE, _QUIET_SWING = 0.2, 0.35  # shares of the complexes' envelope and 
 _STILL = 0.08  # the same for the envelope of a whole second
 _LONE_S, _LONGEST_BRIDGE_S = 1.8, 15.0
 _OVERLOAD = 2.5  # a swing of so many heights is an electrode coming off
+_THROWN, _RECOVERY_S = 1.1, 5.0  # a baseline moved by so many heights blocks its lead for a while
 _LIVE = 0.03  # of the envelope between beats: with less, the amplifier records nothing
 _ONSET_S, _AFTERMATH_S = 2.5, 900.0  # from the last beat, and from a ventricular rhythm
 
@@ -97,9 +98,13 @@ def _quiet(leads: Sequence[LeadReading], start: int, stop: int) -> tuple[Bools, 
         swing = np.abs(trace[start:stop]) / usual.height
         loudness += alive * np.max([slope / _QUIET_SLOPE, steady / _STILL, swing / _QUIET_SWING], 0)
         n_alive += alive
-        witnessed |= alive & (np.median(envelope[start:stop][alive]) > _LIVE * usual.floor)
         level = np.median(unfiltered[max(start - 2 * RATE_HZ, 0) : start + 1])
-        overloaded |= np.abs(unfiltered.take(at, mode="clip") - level) > _OVERLOAD * usual.height
+        offset = (unfiltered.take(at, mode="clip") - level) / usual.height
+        overloaded |= np.abs(offset) > _OVERLOAD
+        baseline = (offset - trace[start:stop] / usual.height)[: round(_ONSET_S * RATE_HZ)]
+        blocked = (np.abs(baseline).max() > _THROWN) & (at < start + _RECOVERY_S * RATE_HZ)
+        live = np.median(envelope[start:stop][alive]) > _LIVE * usual.floor
+        witnessed |= alive & live & ~blocked
     return witnessed & (loudness < n_alive), overloaded
 
 

@@ -54,7 +54,11 @@ def typical_beats(pieces: Sequence[PieceWaves], leads: Leads) -> TypicalBeats:
     waveforms *= np.array([each or 1.0 for each in millivolts], np.float32)[:, None]
     in_mv = np.array([each is not None for each in millivolts])
     time_ms = waveform_time_ms(leads.main.rate_hz)
-    return TypicalBeats(time_s, waveforms, time_ms, boundaries_ms, leads.names, in_mv)
+    names = tuple(
+        name if leads.names.count(name) == 1 else f"{name} {k}".strip()
+        for k, name in enumerate(leads.names, start=1)
+    )
+    return TypicalBeats(time_s, waveforms, time_ms, boundaries_ms, names, in_mv)
 
 
 def _without_p(rhythms: Mapping[str, Ints]) -> Ints:

@@ -1,6 +1,7 @@
 """The experiments of Sinnoor and Janardhan (2023)."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from scipy.special import ndtr
@@ -21,16 +22,18 @@ from cardiokit.recipes.recipe import Budget
 _AAMI = Case("five AAMI classes", "mitdb", "", DataOptions(task="aami"))
 _NINE = Case("nine beat types", "mitdb", "", DataOptions(task="nine-beats"))
 _RIVALS = ("svm", "knn", "forest", "cnn")
+_RIVALS_BEATS = 1_000  # of a class; on all beats they would take many hours
 _SECONDS = {"pso": 23.52, "abc": 22.30, "firefly": 19.22, "levy-firefly": 18.23}
 _SELECTORS_TABLE = "Tables 3 and 5"
 
 
 def _others(case: Case) -> Iterator[Experiment]:
-    for name in (*_RIVALS, "autoencoder"):
-        settings: dict[str, object] = {"classifier": name, "selector": "none"}
-        yield Experiment("Tables 2 and 4", f"{name} without selection", case, settings)
+    compared, unselected = partial(Experiment, "Tables 2 and 4"), {"selector": "none"}
+    yield compared("autoencoder without selection", case, unselected)
     for name in _RIVALS:
-        yield Experiment("Tables 2 and 4", name, case, {"classifier": name, "confirm": False})
+        rival = {"classifier": name, "beats_per_class": _RIVALS_BEATS}
+        yield compared(f"{name} without selection", case, rival | unselected)
+        yield compared(name, case, rival | {"confirm": False})
     for name in _SECONDS:
         yield Experiment(_SELECTORS_TABLE, name, case, {"selector": name, "confirm": False})
     for folds in (3, 8, 10):
@@ -82,7 +85,8 @@ def paper(budget: Budget) -> Paper:
         notes=(
             "The paper does not name its nine beat types; the nine commonest are used.",
             "Its headline is the best of four fold counts, and it mentions no split by patient.",
-            "Where selectors or rival classifiers are compared, the selection is always used.",
+            "Where selectors or rival classifiers are compared, the selection is always used. "
+            f"The rivals train on at most {_RIVALS_BEATS:,} beats of a class.",
         ),
         quoted={
             "Manta ray foraging and SVM": 0.9826,
