@@ -14,7 +14,7 @@ from cardiokit.recipes.learners import (
 from cardiokit.recipes.recipe import ByBudget, Leak, PaperProtocol, Plan, Recipe, Setting, Steps
 from cardiokit.recipes.settings import CONFIRM, PATIENCE, search_settings
 
-_EPOCHS = ByBudget((10, 40), (20, 150), (500, 3_000))
+_EPOCHS = ByBudget((10, 40), (20, 150), (40, 200))
 
 
 def _steps(plan: Plan) -> Steps:
