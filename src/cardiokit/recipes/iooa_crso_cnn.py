@@ -25,8 +25,8 @@ def _steps(plan: Plan) -> Steps:
         ("balance", estimators.CureAdasyn(random_state=seed, copy_categories=False)),
     ]
     network = estimators.CNNClassifier(
-        learning_rate=2e-4,
-        activation="tanh",
+        learning_rate=plan["learning_rate"],
+        activation=plan["activation"],
         pooling="average",
         epochs=plan["epochs"],
         batch_size=64,
@@ -65,6 +65,8 @@ RECIPE = Recipe(
             "tuner", "tunes the CNN", "chaotic-rat-swarm", ByBudget(3, 5, 10), ByBudget(2, 3, 4)
         ),
         "epochs": Setting(ByBudget(30, 150, 200), "The most passes over the training rows."),
+        "learning_rate": Setting(2e-4, "Of the untuned CNN.", low=1e-6, high=1),
+        "activation": Setting("tanh", "Of the untuned CNN.", ("relu", "tanh", "sigmoid")),
         "vote": Setting(ByBudget(False, False, True), "End with a 5-NN vote in the last layer."),
         **PATIENCE,
         **CONFIRM,

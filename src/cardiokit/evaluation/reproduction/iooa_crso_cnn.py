@@ -24,6 +24,13 @@ _SITES = (
     _site("Switzerland", "switzerland"),
     _site("VA Long Beach", "va"),
 )
+_MEMORISING = {
+    "patience": 0,
+    "epochs": 300,
+    "vote": False,
+    "activation": "relu",
+    "learning_rate": 0.005,
+}
 _experiment = partial(Experiment, "Table 3", by_class=True)
 
 
@@ -35,7 +42,7 @@ def paper(budget: Budget) -> Paper:
             for case in _SITES
             for label, settings in _METHODS.items()
         ],
-        memorising={**_METHODS["CNN"], "patience": 0, "epochs": 1_000},
+        memorising=_METHODS["CNN"] | _MEMORISING,
         notes=(
             "The paper states no split; 80/20 is used for its protocol. Its error rates equal 3 of "
             "303, 1 of 294, 1 of 123 and 1 of 200, which suggests that whole tables were scored.",
