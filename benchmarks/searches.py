@@ -9,6 +9,7 @@ import argparse
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 import cardiokit
 from cardiokit.core.options import DataOptions
@@ -29,7 +30,7 @@ def sample(name, n_noise=0, n_columns=None):
             .sample(frac=1, random_state=0)
         )
     noise = {f"noise {k}": rng.normal(size=len(table)) for k in range(n_noise)}
-    return table.reset_index(drop=True).assign(**noise)
+    return pd.concat([table.reset_index(drop=True), pd.DataFrame(noise)], axis=1)
 
 
 def compare(tables, recipe, key, optimisers, **settings):
