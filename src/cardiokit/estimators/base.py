@@ -57,6 +57,15 @@ class AcceptsMissing:
         return tags
 
 
+class NeedsLabels:
+    """Marks a step whose `fit` needs `y`. List it before the scikit-learn bases."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.target_tags.required = True
+        return tags
+
+
 class KeepsSinglePrecision:
     """Marks a step that takes float32 rows without a copy. List it before `Step`."""
 

@@ -1,19 +1,19 @@
 """Weighting columns before a reduction that cannot see the labels."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
 from cardiokit.core.arrays import Floats
-from cardiokit.estimators.base import Step
+from cardiokit.estimators.base import NeedsLabels, Step
 from cardiokit.estimators.columns import class_shares_of_variance
 
 _MOST_SDS = 4.0
 
 
-class RelevanceScaler(OneToOneFeatureMixin, TransformerMixin, Step):
+class RelevanceScaler(NeedsLabels, OneToOneFeatureMixin, TransformerMixin, Step):
     """Scale standardised columns by the root of their correlation ratio with the classes.
 
     Principal components then follow the classes more, and what merely varies between patients
@@ -36,8 +36,3 @@ class RelevanceScaler(OneToOneFeatureMixin, TransformerMixin, Step):
 
     def transform(self, X: ArrayLike) -> Floats:
         return self._new_rows(X).clip(-_MOST_SDS, _MOST_SDS) * self.weights_
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags

@@ -1,15 +1,14 @@
-"""What the selectors that score each column by itself share."""
+"""What the selectors that choose by the labels share."""
 
-from typing import Any
-
+import numpy as np
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from cardiokit.core.arrays import Bools
-from cardiokit.estimators.base import Step
+from cardiokit.core.arrays import Bools, Floats
+from cardiokit.estimators.base import NeedsLabels, Step
 
 
-class Filter(SelectorMixin, Step):
+class Filter(NeedsLabels, SelectorMixin, Step):
     """A step that keeps the columns in `support_`, which `fit` chooses by the labels."""
 
     stored = ("support_",)
@@ -18,7 +17,6 @@ class Filter(SelectorMixin, Step):
         check_is_fitted(self)
         return self.support_
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
+    def _keep_best(self, scores: Floats, n_kept: int) -> None:
+        self.support_ = np.zeros(len(scores), dtype=bool)
+        self.support_[np.argsort(-scores, kind="stable")[:n_kept]] = True

@@ -24,9 +24,7 @@ class InformationGainSelector(Filter):
         X, codes = self._labelled_rows(X, y)
         gains = [mutual_info_score(codes, self._bins(column)) for column in X.T]
         self.scores_ = np.array(gains) / np.log(2)
-        n_kept = max(1, round(self.share * X.shape[1]))
-        self.support_ = np.zeros(X.shape[1], dtype=bool)
-        self.support_[np.argsort(-self.scores_, kind="stable")[:n_kept]] = True
+        self._keep_best(self.scores_, max(1, round(self.share * X.shape[1])))
         return self
 
     def _bins(self, column: Floats) -> Ints:

@@ -28,6 +28,5 @@ class ColumnScreen(AcceptsMissing, Filter):
         centred = np.nan_to_num(X - observed(np.nanmean, X))
         reach = _MOST_SDS * centred.std(axis=0)
         scores = class_shares_of_variance(np.clip(centred, -reach, reach), codes)
-        self.support_ = np.zeros(X.shape[1], dtype=bool)
-        self.support_[np.argsort(-scores, kind="stable")[: self.n_columns]] = True
+        self._keep_best(scores, self.n_columns)
         return self

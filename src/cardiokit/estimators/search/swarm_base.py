@@ -5,12 +5,12 @@ from typing import Any
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
-from cardiokit.estimators.base import Step
+from cardiokit.estimators.base import NeedsLabels, Step
 from cardiokit.swarm.driver import Objective, minimize
 from cardiokit.swarm.spaces import Space
 
 
-class BaseSwarm(Step):
+class BaseSwarm(NeedsLabels, Step):
     """A step whose `fit` runs an optimiser over candidates for `estimator`."""
 
     estimator: Any
@@ -38,7 +38,6 @@ class BaseSwarm(Step):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
         if isinstance(self.estimator, BaseEstimator):
             tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
         return tags
